@@ -1,0 +1,38 @@
+"""The compiled tier: classes with typed fields whose `@kernel` methods Numba compiles.
+
+Importing this does not import Numba; the first match does.
+"""
+
+from harness.compiled.fields import (
+    Cube,
+    IntegerMatrix,
+    Integers,
+    Matrix,
+    Shown,
+    ShownMatrix,
+    Vector,
+    scratch,
+)
+from harness.compiled.kernels import kernel
+from harness.compiled.players import CompiledAdversary, CompiledLearner
+from harness.compiled.rules import Best, Rules, weighted_mean
+from harness.compiled.state import Copies, State
+
+__all__ = [
+    "Best",
+    "CompiledAdversary",
+    "CompiledLearner",
+    "Copies",
+    "Cube",
+    "IntegerMatrix",
+    "Integers",
+    "Matrix",
+    "Rules",
+    "Shown",
+    "ShownMatrix",
+    "State",
+    "Vector",
+    "kernel",
+    "scratch",
+    "weighted_mean",
+]

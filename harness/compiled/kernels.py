@@ -1,0 +1,104 @@
+"""`@kernel`: a function or method that is compiled when a match first needs it."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MethodType
+from typing import Any, TypeVar, cast, overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INTERPRETING = ContextVar("interpreting", default=False)
+
+
+def per_class(function: Function) -> Function:
+    """functools.cache, for functions of classes, which its type stub rejects."""
+    return cast(Function, functools.cache(function))
+
+
+@contextmanager
+def interpreted() -> Iterator[None]:
+    """Run kernels that Python calls as plain Python: for debuggers, and NumPy's index checks."""
+    token = _INTERPRETING.set(True)
+    try:
+        yield
+    finally:
+        _INTERPRETING.reset(token)
+
+
+class Kernel:
+    """Called from a kernel, it is compiled. Called from Python, it is compiled only if it is a
+    function of arrays and numbers: a State is then an ordinary object."""
+
+    def __init__(self, function: Callable[..., Any], reorder: bool) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+        self.reorder = reorder
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self.function, instance)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if _INTERPRETING.get() or any(hasattr(arg, "_is_state") for arg in args):
+            return self.function(*args, **kwargs)
+        return self.from_python(*args, **kwargs)
+
+    def __reduce__(self) -> str:
+        return self.function.__qualname__
+
+    @functools.cached_property
+    def from_python(self) -> Any:
+        from harness.compiled.native import dispatch
+
+        return dispatch.dispatcher(self, python_entry=True)
+
+    @functools.cached_property
+    def from_kernels(self) -> Any:
+        """Without the wrapper that Python needs, which is much of a small kernel's compile time."""
+        from harness.compiled.native import dispatch
+
+        return dispatch.dispatcher(self, python_entry=False)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.from_kernels._numba_type_
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, reorder: bool) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, reorder: bool = False) -> Any:
+    """Compile a function or a State's method with Numba, cached on disk.
+
+    Division by zero gives inf or NaN, as in NumPy. `reorder=True` lets sums be reordered and
+    fused, so that they vectorise; keep it away from compensated sums and checks for NaN.
+    """
+    if function is None:
+        return functools.partial(Kernel, reorder=reorder)
+    return Kernel(function, reorder)
+
+
+class Primitive(Kernel):
+    """A function that kernels get as a hand-written instruction of the same name."""
+
+    @functools.cached_property
+    def from_kernels(self) -> Any:
+        from harness.compiled.native import primitives
+
+        return getattr(primitives, self.function.__name__)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    @property
+    def _numba_type_(self) -> Any:
+        from harness.compiled.native import dispatch
+
+        return dispatch.type_of_intrinsic(self.from_kernels)
+
+
+def primitive(function: Function) -> Function:
+    """Declare a Primitive. The body is what it means, and what runs when interpreted."""
+    return cast(Function, Primitive(function, reorder=False))

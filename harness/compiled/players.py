@@ -1,0 +1,51 @@
+"""What a compiled learner and a compiled adaptive adversary implement."""
+
+from typing import TYPE_CHECKING
+
+from harness.compiled.fields import Shown, Vector
+from harness.compiled.kernels import kernel
+from harness.compiled.state import State
+
+if TYPE_CHECKING:
+    from harness.match import Match
+
+
+class CompiledLearner(State, interface=True):
+    """Each round, `predict` is called once and then `update` once, unless the learner is ruined.
+
+    `predict` may be called once more after the last round of the horizon.
+    """
+
+    @kernel
+    def predict(self, context: Shown, out: Vector) -> None:
+        """Write every entry of this round's action to `out`."""
+        raise NotImplementedError("the learner has no predict kernel")
+
+    @kernel
+    def update(self, context: Shown, outcome: Shown) -> None:
+        """Learn from this round's outcome."""
+
+    def bound(self, match: "Match") -> float | None:
+        """The guaranteed regret, if one is known. `self` holds the state after the match."""
+        return None
+
+    def is_random(self) -> bool:
+        """Whether it draws from the `rng` that its constructor names, with these parameters."""
+        return True
+
+    def note(self) -> str:
+        """What a reader of the results should know, such as which method it chose."""
+        return ""
+
+
+class CompiledAdversary(State, interface=True):
+    """An adversary that sees each action before it chooses the outcome."""
+
+    @kernel
+    def reveal(self, context: Vector) -> None:
+        """Write this round's context, in a game that has one."""
+
+    @kernel
+    def choose(self, context: Shown, action: Shown, outcome: Vector) -> None:
+        """Write this round's outcome. It arrives filled with zeros."""
+        raise NotImplementedError("the adversary has no choose kernel")

@@ -1,0 +1,29 @@
+"""Sizes past which the harness refuses at once instead of exhausting the machine."""
+
+from harness.errors import InputError, Skip
+
+MAX_DIMENSION = 10_000
+MAX_HORIZON = 100_000_000
+MAX_CELLS = 500_000_000  # rounds x columns: 4 GB of outcomes
+MAX_MATCHES = 200_000
+MAX_STATE_BYTES = 4 * 2**30
+
+
+def check_size(horizon: int, dimension: int) -> None:
+    """Refuse a match whose outcomes would not fit."""
+    for name, value, limit in (
+        ("dimension", dimension, MAX_DIMENSION),
+        ("horizon", horizon, MAX_HORIZON),
+        ("horizon x dimension", horizon * dimension, MAX_CELLS),
+    ):
+        if value > limit:
+            raise InputError(f"{name} is {value:,}, past the limit of {limit:,}")
+
+
+def check_state(words: int) -> None:
+    """Skip a player whose state of 8-byte words would not fit."""
+    if 8 * words > MAX_STATE_BYTES:
+        raise Skip(
+            f"it needs {8 * words / 2**30:,.1f} GiB of state, "
+            f"past the limit of {MAX_STATE_BYTES / 2**30:g} GiB"
+        )

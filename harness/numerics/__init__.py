@@ -1,0 +1,1 @@
+"""Kernels that learners, adversaries and games share. Any plugin may import them."""

@@ -1,0 +1,65 @@
+"""exp and log over vectors, within two units in the last place.
+
+The C library's versions are calls, which stop a loop from vectorising; these have no branches
+and are several times as fast.
+"""
+
+import math
+
+import numpy as np
+
+from harness.compiled.fields import Shown, Vector
+from harness.compiled.kernels import kernel
+from harness.numerics.vectors import largest, normalise
+
+# ln 2 in two parts, the first so short that its multiples by an exponent are exact.
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(13, -1, -1))
+_ATANH_SERIES = tuple(2 / n for n in range(21, 1, -2))
+_SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
+_SMALLEST_NORMAL = 2.0**-1022
+LOWEST_EXPONENT = -700.0
+
+
+@kernel
+def _exp(x: float) -> float:
+    """For |x| up to 708."""
+    power = np.rint(x * (1 / math.log(2)))
+    rest = x - power * _LN2_HIGH - power * _LN2_LOW
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * rest + coefficient
+    return float(series * np.int64((np.int64(power) + 1023) << 52).view(np.float64))
+
+
+@kernel
+def _log(x: float) -> float:
+    """For finite x >= 0."""
+    tiny = x < _SMALLEST_NORMAL
+    bits = np.float64(x * 2.0**54 if tiny else x).view(np.int64)
+    power = (bits - _SQRT_HALF_BITS) >> 52
+    excess = np.int64(bits - (power << 52)).view(np.float64) - 1.0
+    ratio = excess / (2.0 + excess)
+    series = 0.0
+    for coefficient in _ATANH_SERIES:
+        series = (series + coefficient) * (ratio * ratio)
+    exponent = power - 54.0 if tiny else power + 0.0
+    result = exponent * _LN2_HIGH + (excess - (ratio * (excess - series) - exponent * _LN2_LOW))
+    return float(result) if x > 0.0 else -math.inf
+
+
+@kernel
+def log_in_place(values: Vector) -> None:
+    """For finite values >= 0."""
+    for i in range(len(values)):
+        values[i] = _log(values[i])
+
+
+@kernel
+def softmax(log_weights: Shown, out: Vector) -> None:
+    """Weights that sum to one. Only a log weight of -inf gives zero: others stop near 1e-304."""
+    top = largest(log_weights)
+    for i in range(len(log_weights)):
+        weight = _exp(max(log_weights[i] - top, LOWEST_EXPONENT))
+        out[i] = weight if log_weights[i] > -math.inf else 0.0
+    normalise(out)

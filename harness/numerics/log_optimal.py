@@ -1,0 +1,235 @@
+"""The best constant portfolio, with a certificate.
+
+For a portfolio u and rounds x_t, t < n, let g_i = sum_t x_ti / (u.x_t). No portfolio's log
+wealth exceeds u's by more than n ln(max_i g_i / n). Newton steps, each a quadratic programme
+over the assets that are held or wanted, drive that gap down.
+
+A round is stored over its largest return, as its smallest return plus each asset's excess.
+Only the excess moves the optimum, and leaving out the rest keeps the Hessian well conditioned.
+Assets are rows, so that every inner loop runs along time.
+"""
+
+import math
+
+import numpy as np
+
+from harness.compiled import Integers, Matrix, Shown, ShownMatrix, State, Vector, kernel, scratch
+from harness.compiled.system import borrow
+from harness.numerics.elementary import log_in_place
+from harness.numerics.quadratic import SimplexQP
+from harness.numerics.vectors import (
+    add_multiple,
+    copy,
+    dot,
+    fill,
+    largest,
+    normalise,
+    smallest,
+    total,
+)
+
+_BLOCK = 512  # rounds at a time: they stay in cache, and long sums gather less rounding
+_MAX_STEPS = 200
+_RESOLUTION = 4e-15  # the gap a round that float64 can still resolve
+
+
+class LogOptimal(State):
+    """Solves for the rounds given to `add`, starting from the last answer.
+
+    `portfolio` is the answer, `gap` its certificate, and `log_wealth()` its value.
+    """
+
+    portfolio: Vector
+    gap: float
+    count: int
+    covered: int
+    excess: Matrix
+    smallest: Vector
+    log_scale: Vector
+    inverse: Vector  # 1 / (u.x_t)
+    change: Vector  # of u.x_t along the step, relative
+    gains: Vector  # g_i, less the share of the smallest returns
+    working: Integers
+    hessian: Matrix
+    slope: Vector
+    target: Vector
+    block: Vector
+    programme: SimplexQP
+
+    def __init__(self, dimension: int, capacity: int) -> None:
+        self.portfolio = np.full(dimension, 1 / dimension)
+        self.gap = 0.0
+        self.count = self.covered = 0
+        self.excess = scratch(dimension, capacity)
+        self.smallest, self.log_scale = scratch(capacity), scratch(capacity)
+        self.inverse, self.change = scratch(capacity), scratch(capacity)
+        self.gains, self.slope, self.target = (scratch(dimension) for _ in range(3))
+        self.working = scratch(dimension, dtype=int)
+        self.hessian = scratch(dimension, dimension)
+        self.block = scratch(_BLOCK)
+        self.programme = SimplexQP(dimension)
+
+    @kernel
+    def clear(self) -> None:
+        """Forget the rounds, and keep the portfolio as the next start."""
+        self.count = self.covered = 0
+
+    @kernel
+    def add(self, returns: Shown) -> None:
+        t, top, bottom = self.count, largest(returns), smallest(returns)
+        for i in range(len(returns)):
+            self.excess[i, t] = (returns[i] - bottom) / top
+        self.smallest[t] = bottom / top
+        self.log_scale[t] = top
+        self.count += 1
+
+    @kernel
+    def extend(self, rounds: ShownMatrix) -> None:
+        for t in range(len(rounds)):
+            self.add(borrow(rounds)[t])
+
+    @kernel
+    def solve(self, tolerance: float) -> float:
+        """Improve the portfolio until its gap is at most `tolerance`, or is rounding.
+
+        Returns the gap.
+        """
+        self.cover_new_rounds()
+        tolerance = max(tolerance, _RESOLUTION * self.count)
+        for steps in range(_MAX_STEPS + 1):
+            level = self.measure()
+            if self.gap <= tolerance or steps == _MAX_STEPS:
+                break
+            if steps == 0 and self.count >= len(self.portfolio):
+                self.reinvest(level)
+            else:
+                self.newton_step(level)
+        return self.gap
+
+    @kernel
+    def log_wealth(self) -> float:
+        """Of the portfolio, straight after `solve`."""
+        result, lost = 0.0, 0.0
+        for start in range(0, self.count, _BLOCK):
+            stop = min(start + _BLOCK, self.count)
+            logs = self.block[: stop - start]
+            copy(self.inverse[start:stop], logs)
+            log_in_place(logs)
+            term = total(self.log_scale[start:stop]) - total(logs) - lost
+            lost = (result + term) - result - term
+            result += term
+        return result
+
+    @kernel
+    def cover_new_rounds(self) -> None:
+        """The optimum returns at least 1/n in every round; start no further from that."""
+        portfolio, least = self.portfolio, 1.0 / self.count if self.count else 0.0
+        log_in_place(self.log_scale[self.covered : self.count])
+        for t in range(self.covered, self.count):
+            if self.smallest[t] < least:
+                growth, best = self.smallest[t], 0
+                for i in range(len(portfolio)):
+                    growth += portfolio[i] * self.excess[i, t]
+                    best = i if self.excess[i, t] > self.excess[best, t] else best
+                portfolio[best] += least if growth < 0.5 * least else 0.0
+        normalise(portfolio)
+        self.covered = self.count
+
+    @kernel
+    def measure(self) -> float:
+        """Set `inverse`, `gains` and `gap`. Returns the portfolio's own gain."""
+        portfolio, gains, lost = self.portfolio, self.gains, self.slope
+        fill(gains, 0.0)
+        fill(lost, 0.0)
+        for start in range(0, self.count, _BLOCK):
+            stop = min(start + _BLOCK, self.count)
+            inverse = self.inverse[start:stop]
+            copy(self.smallest[start:stop], inverse)
+            for i in range(len(portfolio)):
+                if portfolio[i] > 0.0:
+                    add_multiple(inverse, portfolio[i], self.excess[i, start:stop])
+            for t in range(len(inverse)):
+                inverse[t] = 1.0 / inverse[t]
+            for i in range(len(portfolio)):
+                term = dot(inverse, self.excess[i, start:stop]) - lost[i]
+                lost[i] = (gains[i] + term) - gains[i] - term
+                gains[i] += term
+        level, rounds = dot(portfolio, gains), max(self.count, 1)
+        self.gap = rounds * math.log1p(max(largest(gains) - level, 0.0) / rounds)
+        return level
+
+    @kernel
+    def reinvest(self, level: float) -> None:
+        """Cover's multiplicative step. It never loses, and solves a horse race outright."""
+        for i in range(len(self.portfolio)):
+            self.portfolio[i] *= max(1.0 + (self.gains[i] - level) / self.count, 0.0)
+        normalise(self.portfolio)
+
+    @kernel
+    def newton_step(self, level: float) -> None:
+        portfolio, working = self.portfolio, self.working
+        size = self.choose_working_assets(level)
+        target, slope = self.target[:size], self.slope[:size]
+        for a in range(size):
+            target[a], slope[a] = portfolio[working[a]], level - self.gains[working[a]]
+        self.fill_hessian(size)
+        self.programme.minimise(self.hessian, slope, target, 0.0)
+        for a in range(size):
+            target[a] -= portfolio[working[a]]
+        length = self.step_length(target)
+        for a in range(size):
+            portfolio[working[a]] = max(portfolio[working[a]] + length * target[a], 0.0)
+        normalise(portfolio)
+
+    @kernel
+    def choose_working_assets(self, level: float) -> int:
+        """Those held, and those that gain at least half as much more as the best one does."""
+        wanted, size = 0.5 * (level + largest(self.gains)), 0
+        for i in range(len(self.portfolio)):
+            if self.portfolio[i] > 0.0 or self.gains[i] >= wanted:
+                self.working[size] = i
+                size += 1
+        return size
+
+    @kernel
+    def fill_hessian(self, size: int) -> None:
+        hessian, working = self.hessian, self.working
+        for a in range(size):
+            fill(hessian[a, :size], 0.0)
+        for start in range(0, self.count, _BLOCK):
+            stop = min(start + _BLOCK, self.count)
+            weighted, inverse = self.block[: stop - start], self.inverse[start:stop]
+            for a in range(size):
+                row = self.excess[working[a], start:stop]
+                for t in range(len(weighted)):
+                    weighted[t] = row[t] * inverse[t] * inverse[t]
+                for b in range(a + 1):
+                    hessian[a, b] += dot(weighted, self.excess[working[b], start:stop])
+        for a in range(size):
+            for b in range(a):
+                hessian[b, a] = hessian[a, b]
+
+    @kernel
+    def step_length(self, step: Vector) -> float:
+        """1, or else a length at which the log wealth is still rising."""
+        change = self.change[: self.count]
+        fill(change, 0.0)
+        for a in range(len(step)):
+            add_multiple(change, step[a], self.excess[self.working[a]])
+        for t in range(len(change)):
+            change[t] *= self.inverse[t]
+        length = 1.0
+        # A short step is safe because the loss is self-concordant.
+        while length**2 * dot(change, change) > 0.25 and not _is_rising(change, length):
+            length *= 0.5
+        return length
+
+
+@kernel(reorder=True)
+def _is_rising(change: Shown, length: float) -> bool:
+    slope, ruined = 0.0, False
+    for t in range(len(change)):
+        growth = 1.0 + length * change[t]
+        ruined |= growth < 1e-9
+        slope += change[t] / growth
+    return not ruined and slope >= 0.0

@@ -1,0 +1,108 @@
+"""Fingerprints of a module's source and of everything it imports.
+
+Compiled code and stored results are keyed on them, so editing a helper module invalidates
+both. Imports are read from the text: a constant imported by name leaves no other trace.
+"""
+
+import ast
+import hashlib
+import sys
+import time
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+# The parts of the harness that end up inside compiled code or decide a score.
+_SCORING_PACKAGES = ("harness.compiled", "harness.numerics", "harness.games")
+_STARTED = time.time()
+
+
+@cache
+def source_files(module: str) -> dict[str, Path]:
+    """The file of `module` and of each module it imports, by name. Empty if it has no file."""
+    found: dict[str, Path] = {}
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        if name in found or (path := _locate(name)) is None:
+            continue
+        found[name] = path
+        if not _is_library(name, path, module):
+            pending += filter(_matters, _imports(name, path))
+    return found
+
+
+@cache
+def fingerprint(module: str) -> str:
+    """A hash that changes with any of `source_files(module)`."""
+    digest = hashlib.sha256()
+    for _, path in sorted(source_files(module).items()):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
+def matches_disk(module: str) -> bool:
+    """Whether the imported code is surely what the files hold: none changed since start-up."""
+    now, files = time.time(), source_files(module).values()
+    return bool(files) and not any(_STARTED <= path.stat().st_mtime <= now for path in files)
+
+
+def forget() -> None:
+    """Read the files again when next asked."""
+    for memo in (source_files, fingerprint, matches_disk, _imports, _locate):
+        memo.cache_clear()
+
+
+def _matters(name: str) -> bool:
+    top = name.partition(".")[0]
+    if top == "harness":
+        return name.startswith(_SCORING_PACKAGES)
+    return top not in sys.stdlib_module_names
+
+
+def _is_library(name: str, path: Path, importer: str) -> bool:
+    """Another project's installed module: it is hashed, but its imports are not followed."""
+    top = name.partition(".")[0]
+    ours = top == importer.partition(".")[0] or top.startswith("harness")
+    return not ours and not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+@cache
+def _locate(name: str) -> Path | None:
+    """Find a module's source without importing it or its parents."""
+    top, *rest = name.split(".")
+    try:
+        spec = find_spec(top)
+    except ValueError:  # a script or a notebook
+        file = getattr(sys.modules[top], "__file__", None)
+        return Path(file) if file and not rest and Path(file).is_file() else None
+    if spec is None:
+        return None
+    stems = [Path(folder, *rest) for folder in spec.submodule_search_locations or ()]
+    candidates = [path for stem in stems for path in (stem / "__init__.py", Path(f"{stem}.py"))]
+    if not rest and spec.origin:
+        candidates = [Path(spec.origin)]
+    return next((path for path in candidates if path.suffix == ".py" and path.is_file()), None)
+
+
+@cache
+def _imports(name: str, path: Path) -> list[str]:
+    package = name if path.name == "__init__.py" else name.rpartition(".")[0]
+    names = []
+    for node in _statements(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            names += [parent, *(f"{parent}.{alias.name}" for alias in node.names)]
+    return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like ast.walk, but several times as fast for skipping expressions."""
+    yield node
+    for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)

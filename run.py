@@ -1,0 +1,45 @@
+"""Sets up .venv with nothing but Python 3.11+, then runs the example or the tests.
+
+python3 run.py example [options of `harness tournament`]
+python3 run.py test [options of pytest]
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What each task installs, and the module that it runs.
+TASKS = {
+    "example": (".", ["harness", "tournament", "examples/config.toml"]),
+    "test": (".[dev]", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+}
+
+
+def run(*arguments: str) -> None:
+    if status := subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT):
+        sys.exit(status)
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or sys.argv[1] not in TASKS:
+        sys.exit(__doc__)
+    requirement, command = TASKS[sys.argv[1]]
+    installed = ENVIRONMENT / f"installed-for-{sys.argv[1]}.toml"
+    project = (ROOT / "pyproject.toml").read_bytes()
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    if not installed.exists() or installed.read_bytes() != project:
+        print(f"Installing into {ENVIRONMENT} ...", flush=True)
+        run("pip", "install", "--quiet", "--editable", requirement)
+        installed.write_bytes(project)
+    run(*command, *sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()
