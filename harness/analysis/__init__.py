@@ -1,0 +1,1 @@
+"""From a results store to tables."""

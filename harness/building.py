@@ -1,0 +1,75 @@
+"""Builds the rules, learner and adversary of a match from checked choices."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from harness.choices import Configured, at
+from harness.compiled import CompiledAdversary, CompiledLearner, Rules
+from harness.compiled.hosted import HostedAdversary, HostedLearner
+from harness.limits import check_size
+
+ADVERSARY_STREAM, LEARNER_STREAM = 0, 1
+
+
+def generator(seed: int, stream: int) -> np.random.Generator:
+    """The two sides draw from separate streams, so neither's draws move the other's."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream,)))
+
+
+def build_rules(game: Configured, dimension: int, horizon: int) -> Rules:
+    check_size(horizon, dimension)
+    return cast(Rules, game.spec.signature.call({"dimension": dimension}, game.params))
+
+
+def is_compiled(factory: Callable[..., Any]) -> bool:
+    return isinstance(factory, type) and issubclass(factory, CompiledLearner | CompiledAdversary)
+
+
+def names_rng(configured: Configured) -> bool:
+    return any("rng" in spec.signature.supplied for spec in configured.specs())
+
+
+def build_learner(
+    learner: Configured, rules: Rules, horizon: int, seed: int, rounds: Any = None
+) -> CompiledLearner:
+    """`rounds` reaches only a game's hindsight yardsticks."""
+    rng = generator(seed, LEARNER_STREAM) if names_rng(learner) else None
+    return _build(learner, {"horizon": horizon, "rng": rng, "rounds": rounds}, rules)
+
+
+def _build(learner: Configured, shared: dict[str, Any], rules: Rules) -> CompiledLearner:
+    supplies = shared | {"dimension": rules.dimension, "game": rules}
+    supplies["fee"] = getattr(rules, "fee", 0.0)
+
+    def maker(base: Configured) -> Callable[..., CompiledLearner]:
+        return partial(_build_base, base, shared, rules)
+
+    spec, params = learner.spec, dict(learner.params)
+    if learner.reductions:
+        spec = learner.reductions[-1]
+        supplies["base"] = maker(replace(learner, reductions=learner.reductions[:-1]))
+    params |= {name: maker(base) for name, base in params.items() if isinstance(base, Configured)}
+    construct = partial(spec.signature.call, supplies, params)
+    with at(f"{spec.noun} {spec.name!r}"):
+        return construct() if is_compiled(spec.factory) else HostedLearner(construct, rules)
+
+
+def _build_base(
+    base: Configured, shared: dict[str, Any], own_rules: Rules, rules: Rules | None = None
+) -> CompiledLearner:
+    return _build(base, shared, rules or own_rules)
+
+
+def call_adversary(
+    adversary: Configured, game: Configured, horizon: int | None, seed: int, rules: Rules | None
+) -> Any:
+    """A table of rounds or, given the rules, an adaptive adversary."""
+    rng = generator(seed, ADVERSARY_STREAM) if names_rng(adversary) else None
+    supplies = {"horizon": horizon, "rng": rng, "settings": game.params, "game": rules}
+    with at(f"adversary {adversary.name!r}"):
+        made = adversary.spec.signature.call(supplies, adversary.params)
+    return made if rules is None or is_compiled(type(made)) else HostedAdversary(made, rules)

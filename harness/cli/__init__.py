@@ -1,0 +1,38 @@
+"""The `harness` command. Each public module here is one subcommand, its function `command`.
+
+They import what is slow inside that function, so that `--help` stays quick.
+"""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from harness.errors import HarnessError, InputError
+from harness.text import for_terminal
+
+EXIT_FAILED, EXIT_BAD_INPUT = 1, 2
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Compare online learning algorithms: regret and wall-clock, worst cases and markets.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(__path__):
+        if not module.name.startswith("_"):
+            command = import_module(f"{__name__}.{module.name}").command
+            app.command(module.name.replace("_", "-"))(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="harness")
+    except (HarnessError, OSError) as error:
+        print(f"error: {for_terminal(str(error))}", file=sys.stderr)
+        sys.exit(EXIT_BAD_INPUT if isinstance(error, InputError) else EXIT_FAILED)

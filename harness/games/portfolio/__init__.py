@@ -1,0 +1,6 @@
+"""Online portfolio selection."""
+
+from harness import Game
+from harness.games.portfolio.rules import PortfolioRules
+
+GAME = Game(name="portfolio", factory=PortfolioRules)

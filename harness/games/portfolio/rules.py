@@ -1,0 +1,117 @@
+"""The learner plays a portfolio p on the simplex, sees returns x >= 0 and loses -ln(p.x)."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from harness import InputError
+from harness.compiled import Best, Matrix, Rules, Shown, ShownMatrix, Vector, kernel, scratch
+from harness.games.portfolio.comparator import BestPortfolio
+from harness.games.portfolio.minimax import minimax_regret
+from harness.numerics.elementary import log_in_place
+from harness.numerics.simplex import (
+    divide_by_largest,
+    drift,
+    explain_off_simplex,
+    log_return,
+    on_simplex,
+    relative_returns,
+)
+from harness.numerics.vectors import add_multiple, fill, scale
+
+Fee = Annotated[float, Meta(ge=0, lt=0.5)]
+
+
+class PortfolioRules(Rules):
+    """Split wealth among assets; lose minus the log of its growth."""
+
+    fee: float
+    holdings: Vector
+    scaled: Vector
+
+    mixability = exp_concavity = 1.0
+
+    def __init__(self, dimension: int, fee: Fee = 0.0) -> None:
+        if dimension < 2:
+            raise InputError(f"the portfolio game needs at least 2 assets, not {dimension}")
+        super().__init__(dimension, action_size=dimension, context_size=0, outcome_size=dimension)
+        self.fee = fee
+        self.holdings = np.zeros(dimension)
+        self.scaled = scratch(dimension)
+
+    @kernel
+    def is_legal(self, context: Shown, action: Shown) -> bool:
+        return on_simplex(action)
+
+    @kernel
+    def is_possible(self, outcome: Shown) -> bool:
+        fine, positive = True, False
+        for i in range(len(outcome)):
+            fine &= (outcome[i] >= 0.0) & (outcome[i] < math.inf)
+            positive |= outcome[i] > 0.0
+        return fine and positive
+
+    @kernel
+    def loss(self, context: Shown, action: Shown, outcome: Shown) -> float:
+        return -log_return(action, outcome)
+
+    @kernel
+    def charge(self, context: Shown, action: Shown, outcome: Shown) -> float:
+        loss = self.loss(context, action, outcome)
+        if self.fee > 0.0:
+            loss -= math.log(_share_left(self.holdings, action, self.fee))
+            drift(action, outcome, self.holdings)
+        return loss
+
+    @kernel
+    def gradient(self, context: Shown, action: Shown, outcome: Shown, out: Vector) -> None:
+        relative_returns(action, outcome, out)
+        scale(out, -1.0)
+
+    @kernel
+    def losses(self, context: Shown, actions: ShownMatrix, outcome: Shown, out: Vector) -> None:
+        divide_by_largest(outcome, self.scaled)
+        fill(out, 0.0)
+        for i in range(len(outcome)):
+            add_multiple(out, self.scaled[i], actions[i])
+        log_in_place(out)
+        scale(out, -1.0)
+
+    def explain_action(self, action: Vector) -> str:
+        return explain_off_simplex(action)
+
+    def explain_round(self, row: Vector, names: Sequence[str] | None = None) -> str:
+        for asset, value in enumerate(row):
+            if not 0 <= value < math.inf:
+                name = repr(names[asset]) if names else asset + 1
+                shown = (
+                    "NaN" if math.isnan(value) else f"negative ({value})" if value < 0 else value
+                )
+                return (
+                    f"the return of asset {name} is {shown}; returns are price relatives, "
+                    "finite and at least 0, such as 1.02 for a gain of 2%"
+                )
+        return "all returns are zero, which ruins every portfolio"
+
+    def comparator(self, rounds: Matrix) -> Callable[[int, int], Best]:
+        return BestPortfolio(rounds)
+
+    def minimax(self, horizon: int) -> float:
+        return minimax_regret(self.dimension, horizon)
+
+
+@kernel
+def _share_left(holdings: Shown, target: Shown, fee: float) -> float:
+    """The share m of wealth that survives the move: m = 1 - fee |m target - holdings|_1."""
+    share = 1.0
+    for _ in range(60):
+        traded = 0.0
+        for i in range(len(target)):
+            traded += abs(share * target[i] - holdings[i])
+        previous, share = share, 1.0 - fee * traded
+        if abs(share - previous) < 1e-16:
+            break
+    return share

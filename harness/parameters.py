@@ -1,0 +1,146 @@
+"""A plugin's parameters are those of its constructor: names, defaults and annotated ranges."""
+
+import inspect
+import math
+import re
+import typing
+from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Protocol
+
+import msgspec
+import msgspec.inspect
+from msgspec import Meta
+
+from harness.errors import InputError, unknown
+from harness.limits import MAX_DIMENSION
+
+if TYPE_CHECKING:
+    from harness.compiled import CompiledLearner, Rules
+
+Positive = Annotated[float, Meta(gt=0)]
+NonNegative = Annotated[float, Meta(ge=0)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Whole = Annotated[int, Meta(ge=1)]
+Dimension = Annotated[int, Meta(ge=2, le=MAX_DIMENSION)]
+
+REQUIRED = inspect.Parameter.empty
+
+
+class Base(Protocol):
+    """Annotates a meta-learner's parameter. Users give a name or `{ name, params }`."""
+
+    def __call__(self, rules: "Rules | None" = None) -> "CompiledLearner":
+        """A fresh base learner for the same game or, in a reduction, under other rules."""
+
+
+class Signature:
+    """A factory's arguments: those that the harness supplies, and the user's parameters."""
+
+    def __init__(self, factory: Callable[..., Any], suppliable: Collection[str]) -> None:
+        self.factory = factory
+        self._suppliable = suppliable
+
+    @cached_property
+    def _arguments(self) -> dict[str, inspect.Parameter]:
+        named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+        arguments = inspect.signature(self.factory).parameters
+        return {name: argument for name, argument in arguments.items() if argument.kind in named}
+
+    @cached_property
+    def supplied(self) -> list[str]:
+        return [name for name in self._arguments if name in self._suppliable]
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """Every parameter, with its default or REQUIRED."""
+        arguments = self._arguments.items()
+        return {name: value.default for name, value in arguments if name not in self._suppliable}
+
+    @cached_property
+    def annotations(self) -> dict[str, Any]:
+        """Of the parameters. One that cannot be resolved or checked admits anything."""
+        function = self.factory.__init__ if inspect.isclass(self.factory) else self.factory
+        namespace = getattr(function, "__globals__", {})
+        return {
+            name: _resolve(self._arguments[name].annotation, namespace) for name in self.defaults
+        }
+
+    def call(self, supplies: Mapping[str, Any], params: Mapping[str, Any]) -> Any:
+        given = {name: supplies[name] for name in self.supplied}
+        return self.factory(**given, **{name: params[name] for name in self.defaults})
+
+
+def _resolve(annotation: Any, namespace: dict[str, Any]) -> Any:
+    if annotation is REQUIRED:
+        return Any
+    holder = type("Holder", (), {"__annotations__": {"value": annotation}})
+    try:
+        resolved = typing.get_type_hints(holder, namespace, include_extras=True)["value"]
+        msgspec.inspect.type_info(resolved)
+    except (NameError, TypeError):
+        return Any
+    return resolved
+
+
+def check_names(given: Collection[str], known: Collection[str], kind: str = "parameter") -> None:
+    for name in given:
+        if name not in known:
+            raise unknown(kind, name, known)
+
+
+def convert(name: str, value: Any, annotation: Any, folder: Path | None = None) -> Any:
+    """`value` as its annotation demands. A relative Path starts from `folder`."""
+
+    def build(kind: type, plain: Any) -> Any:
+        if kind is Path:
+            return ((folder or Path()) / Path(plain).expanduser()).resolve()
+        return plain if isinstance(plain, kind) else _foreign(kind, plain)
+
+    if value is REQUIRED:
+        raise InputError(f"{name} is required{_choices(annotation)}")
+    if annotation is Any:
+        return value
+    value = _plain(value)
+    if _has_non_finite(value):
+        raise InputError(f"{name} = {value!r:.80}: expected a finite number")
+    try:
+        return msgspec.convert(value, annotation, dec_hook=build)
+    except msgspec.ValidationError as error:
+        reason = re.sub(r" \| null|`", "", str(error))
+        if reason.startswith("Invalid enum value"):
+            reason = f"not allowed{_choices(annotation)}"
+        raise InputError(f"{name} = {value!r:.80}: {reason[0].lower()}{reason[1:]}") from None
+
+
+def _foreign(kind: type, plain: Any) -> Any:
+    """A value for a class that msgspec does not know, such as NumPy's array."""
+    import numpy as np
+
+    return np.array(plain) if kind is np.ndarray else kind(plain)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, and tuples, as Python's numbers and lists."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _has_non_finite(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_has_non_finite, value))
+    return isinstance(value, float) and not math.isfinite(value)
+
+
+def _literals(annotation: Any) -> list[Any]:
+    arguments = typing.get_args(annotation)
+    if typing.get_origin(annotation) is typing.Literal:
+        return list(arguments)
+    return [value for argument in arguments for value in _literals(argument)]
+
+
+def _choices(annotation: Any) -> str:
+    values = _literals(annotation)
+    return f"; choose from {', '.join(map(repr, values))}" if values else ""

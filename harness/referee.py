@@ -1,0 +1,94 @@
+"""Drives the compiled loop through a match, and turns its statuses into errors."""
+
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from harness.arena import Arena
+from harness.building import build_learner
+from harness.choices import Configured
+from harness.compiled import Rules, Vector, loop
+from harness.compiled.machine import Machine
+from harness.errors import MatchError, describe
+from harness.match import Match
+
+CHECKPOINTS = 64
+_CHUNK_SECONDS = 0.05  # Ctrl-C is only noticed between chunks
+
+
+@lru_cache
+def checkpoints_of(horizon: int) -> list[int]:
+    """Up to CHECKPOINTS rounds, spaced by logarithm from 1 to the horizon."""
+    return sorted({round(t) for t in np.geomspace(1, horizon, CHECKPOINTS).tolist()})
+
+
+def illegal_action(learner: str, round_number: int, rules: Rules, action: Vector) -> MatchError:
+    return MatchError(
+        f"learner {learner!r} played an illegal action in round {round_number}: "
+        + rules.explain_action(action)
+    )
+
+
+class Referee:
+    """Making one builds and compiles both sides, off the clock. `match` fills as `steps` runs."""
+
+    def __init__(self, learner: Configured, arena: Arena) -> None:
+        sequence, adversary = arena.open()
+        player = build_learner(learner, arena.rules, arena.horizon, arena.seed, sequence.rounds)
+        self._machine = Machine(loop.Contest(arena.rules, player, adversary))
+        self._run = self._machine.entry("run")
+        self._adversary_seconds = self._machine.entry("adversary_seconds")
+        self._adaptive = adversary is not None
+        self._rounds = np.asarray(sequence.rounds)
+        # Filled, and the loop entered once, so that no first touch is on the learner's clock.
+        self._actions = np.full((arena.horizon, arena.rules.action_size), np.nan)
+        self._losses = np.full(arena.horizon, np.nan)
+        self._play_to(0)
+        self.match = Match(learner, arena, sequence, self._actions, self._losses, self._machine)
+
+    def finish(self) -> Match:
+        for _ in self.steps():
+            pass
+        return self.match
+
+    def steps(self) -> Iterator[int]:
+        """Play to each checkpoint in turn, and yield its round. Ruin is a last checkpoint."""
+        played, chunk, elapsed = 0, 1, 0.0
+        for checkpoint in checkpoints_of(self.match.horizon):
+            status = loop.OK
+            while played < checkpoint and status == loop.OK:
+                stop = min(played + chunk, checkpoint)
+                status, seconds = self._play_to(stop)
+                chunk = max(1, min(2 * chunk, int((stop - played) * _CHUNK_SECONDS / seconds)))
+                played, elapsed = stop, elapsed + seconds
+            if status != loop.OK:
+                played = self._machine.read().played
+                self._raise_if_broken(status, played)
+            self.match.reach(played, elapsed - self._adversary_seconds())
+            yield played
+            if status == loop.RUINED:
+                return
+
+    def _play_to(self, stop: int) -> tuple[int, float]:
+        started = time.perf_counter()
+        try:
+            status = self._run(self._rounds, self._adaptive, self._actions, self._losses, stop)
+        except Exception as error:
+            contest = self._machine.read()
+            side = self.match.adversary if contest.adversary_moving else self.match.learner
+            who = f"{side.spec.noun} {side.name!r}" if side else "the adversary"
+            message = f"{who} failed in round {contest.played + 1}: {describe(error)}"
+            raise MatchError(message) from error
+        return status, max(time.perf_counter() - started, 1e-9)
+
+    def _raise_if_broken(self, status: int, played: int) -> None:
+        match = self.match
+        if status == loop.ILLEGAL_ACTION:
+            raise illegal_action(match.learner.name, played + 1, match.rules, self._actions[played])
+        if status == loop.IMPOSSIBLE_ROUND and match.adversary:
+            raise MatchError(
+                f"adversary {match.adversary.name!r} played an impossible round {played + 1}: "
+                + match.rules.explain_round(self._rounds[played])
+            )

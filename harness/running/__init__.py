@@ -1,0 +1,1 @@
+"""Tournaments: config -> schedule -> matches in workers -> store."""

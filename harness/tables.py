@@ -1,0 +1,59 @@
+"""A table of rounds: a NumPy array that also knows its columns' names and its rows' dates."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.errors import InputError
+
+
+class Table(np.ndarray[Any, np.dtype[np.float64]]):
+    """T rows of float64. `notes` say what was done to the data while reading it.
+
+    Slices and results of arithmetic carry no names or dates, since those would no longer fit.
+    """
+
+    names: tuple[str, ...] | None = None
+    dates: NDArray[np.datetime64] | None = None
+    notes: tuple[str, ...] = ()
+
+    def __new__(
+        cls,
+        values: Any,
+        names: Sequence[str] | None = None,
+        dates: NDArray[np.datetime64] | None = None,
+        notes: Sequence[str] = (),
+    ) -> Self:
+        table = np.asarray(values, dtype=np.float64, order="C").view(cls)
+        table.names = None if names is None else tuple(names)
+        table.dates, table.notes = dates, tuple(notes)
+        return table
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (np.asarray(self), self.names, self.dates, self.notes)
+
+    def head(self, rows: int) -> "Table":
+        """The first rows, with their labels."""
+        dates = None if self.dates is None else self.dates[:rows]
+        return Table(self[:rows], self.names, dates, self.notes)
+
+
+def as_table(data: Any, copy: bool) -> Table:
+    """From an array, nested lists or a data frame. A flat list is one column."""
+    try:
+        values = np.array(data, dtype=np.float64, order="C", copy=copy or None)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the data must be a table of numbers, one row a round: {error}") from None
+    if values.size == 0:
+        raise InputError(f"the data is empty: its shape is {values.shape}")
+    if values.ndim not in (1, 2):
+        raise InputError(f"the data must have one row a round, not the shape {values.shape}")
+    values = values.reshape(len(values), -1)
+    if isinstance(data, Table):
+        return Table(values, data.names, data.dates, data.notes)
+    return Table(values, [str(name) for name in data.columns] if hasattr(data, "columns") else None)
