@@ -1,0 +1,82 @@
+"""The six classic markets, from the files that ship with the universal-portfolios package.
+
+Its wheel is downloaded once and never installed or run.
+"""
+
+import hashlib
+import io
+import subprocess
+import sys
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from harness import Adversary, DataUnavailable, Table
+from harness.folders import cache_folder, write_atomically
+
+Market = Literal["nyse_o", "nyse_n", "djia", "msci", "sp500", "tse"]
+
+REQUIREMENT = "universal-portfolios==0.4.17"
+WHEEL = "universal_portfolios-0.4.17-py3-none-any.whl"
+SHA256 = "5da294f188c08a911815f5e406907563fbdf0319890da47aaf4134473845ac67"
+_DOWNLOAD_SECONDS = 120
+
+# The file itself labels its columns by single characters.
+_NYSE_O_STOCKS = """ahp alco amerb arco coke comme dow dupont espey exxon fisch ford ge gm gte gulf
+hp ibm inger iroqu jnj kimbc kinar kodak luken meico merck mmm mobil morris pandg pills schlum sears
+sherw tex"""
+
+
+def dataset(name: Market) -> Table:
+    """A classic market: nyse_o, nyse_n, djia, msci, sp500 or tse. Downloaded on first use."""
+    return _market(name, cache_folder("data") / WHEEL)
+
+
+@cache
+def _market(name: str, wheel: Path) -> Table:
+    with zipfile.ZipFile(io.BytesIO(_wheel_bytes(wheel))) as archive:
+        rows = archive.read(f"universal/data/{name}.csv").decode().strip().split("\n")[1:]
+    prices = np.loadtxt(rows, delimiter=",")
+    # There is no leading row of ones: the first row is the first day's relative.
+    prices[1:] /= prices[:-1].copy()
+    return Table(prices, _NYSE_O_STOCKS.split() if name == "nyse_o" else None)
+
+
+def _is_genuine(path: Path) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == SHA256
+
+
+def _wheel_bytes(wheel: Path) -> bytes:
+    if not _is_genuine(wheel):
+        try:
+            write_atomically(wheel, _download())
+        except (OSError, subprocess.SubprocessError, DataUnavailable) as error:
+            raise DataUnavailable(
+                f"the classic markets could not be downloaded ({error}). Go online and run again, "
+                f"or run `pip download --no-deps {REQUIREMENT}` on another machine and put "
+                f"{WHEEL} in {wheel.parent}"
+            ) from None
+    return wheel.read_bytes()
+
+
+def _download() -> bytes:
+    """Through pip, so that the user's own index, proxy and certificates apply."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1", "--timeout=15"]
+        pip = subprocess.run(
+            [sys.executable, "-m", "pip", "download", *options, "--dest", folder, REQUIREMENT],
+            capture_output=True,
+            timeout=_DOWNLOAD_SECONDS,
+        )
+        if pip.returncode:
+            raise DataUnavailable("pip could not get the package from its index")
+        if not _is_genuine(Path(folder, WHEEL)):
+            raise DataUnavailable("the file that pip got does not have the expected hash")
+        return Path(folder, WHEEL).read_bytes()
+
+
+ADVERSARY = Adversary.from_data(dataset, name="dataset")

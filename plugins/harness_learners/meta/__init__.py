@@ -1,0 +1,1 @@
+"""Learners that mix copies of another learner."""

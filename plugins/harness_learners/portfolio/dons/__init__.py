@@ -1,0 +1,1 @@
+"""The Damped Online Newton Step, alone and under PAE."""

@@ -1,0 +1,95 @@
+"""PAE + DONS: the interval mixture over a grid of DONS instances that differ in beta.
+
+With the paper's constants its regret is O(d^2 ln^5 T), and it stays uniform at any feasible T.
+"""
+
+import math
+
+import numpy as np
+
+from harness import InputError, Learner, Positive
+from harness.compiled import Copies, Matrix, Rules, Shown, kernel
+from harness.compiled.fields import PACK_WIDTH
+from harness.compiled.packs import PackVector
+from harness_learners.meta.intervals import CITATION, IntervalMixture, Panel
+from harness_learners.meta.pae import Decay
+from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps
+
+
+class DonsGrid(Panel):
+    """An instance for each beta. The last pack is filled up with repeats, which get no mass."""
+
+    betas: PackVector
+    packs: Copies[DonsLanes]
+    started: bool
+
+    def __init__(self, lanes: DonsLanes, betas: list[float]) -> None:
+        self.betas = np.pad(betas, (0, -len(betas) % PACK_WIDTH), "edge").reshape(-1, PACK_WIDTH)
+        self.packs = Copies(lanes, len(self.betas))
+        self.started = False
+
+    @kernel
+    def propose(self, context: Shown, actions: Matrix, first: int) -> None:
+        for k in range(len(self.betas)):
+            if not self.started:
+                self.packs.restart(k)
+                self.packs[k].set_betas(self.betas[k])
+            self.packs[k].propose(actions, first + k * PACK_WIDTH)
+        self.started = True
+
+    @kernel
+    def update(self, context: Shown, outcome: Shown) -> None:
+        for k in range(len(self.betas)):
+            self.packs[k].update(outcome)
+
+
+class PaeDons(IntervalMixture):
+    """Mhammedi and Rakhlin's PAE over Damped Online Newton Steps: near-minimax regret on every
+    interval, at a cost a round that is polylogarithmic in T."""
+
+    def __init__(
+        self,
+        game: Rules,
+        horizon: int,
+        eta: Eta | None = None,
+        betas: list[Beta] | None = None,
+        masses: Positive | list[Positive] = 1.0,
+        decay: Decay = 0.0,
+        damping: Damping = 4.0,
+        steps: Steps = 1,
+    ) -> None:
+        """`eta` and `betas` are the paper's functions of d and T unless given."""
+        dimension, rounds = game.dimension, max(horizon, 2)
+        if eta is None:
+            eta = 1 / (286**2 * dimension * math.log(rounds) ** 3)
+        if betas is None:
+            betas = [1 / (dimension * 2 ** (i + 4)) for i in range((rounds - 1).bit_length())]
+        if not betas:
+            raise InputError("betas must not be empty")
+        if isinstance(masses, list) and len(masses) != len(betas):
+            raise InputError(
+                f"masses has {len(masses)} entries and betas has {len(betas)}; "
+                "give one mass for each beta, or one number for all"
+            )
+        grid = DonsGrid(DonsLanes(dimension, horizon, eta, damping, steps), betas)
+        padded = np.zeros(grid.betas.size)
+        padded[: len(betas)] = masses
+        super().__init__(game, horizon, grid, padded, decay)
+
+
+LEARNER = Learner.from_class(
+    PaeDons,
+    name="pae-dons",
+    presets={
+        "practical": {
+            "eta": 1.0,
+            "betas": [4.0, 2.0, 1.0, 4**-1, 4**-2, 4**-3, 4**-4, 4**-5],
+            "masses": [1.0, 1.0, 1.0, 0.1, 0.1, 0.1, 0.1, 0.1],
+            "decay": 2.0,
+            "damping": 1.0,
+        },
+        "paper": {},
+    },
+    cost="O(d^2 log t) for each beta on market data, O(d^3 log t) at worst",
+    citation=CITATION,
+)
