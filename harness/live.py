@@ -57,6 +57,11 @@ class Live:
         """The learner's compiled state."""
         return self._machine.read().learner
 
+    @property
+    def nbytes(self) -> int:
+        """The size of the compiled state, work space included."""
+        return self._machine.words.nbytes
+
     def save(self) -> Any:
         """A snapshot for `restore`. Much cheaper than a copy, for searching over outcomes."""
         return self.rounds, self.loss, self._committed, self._machine.save()
