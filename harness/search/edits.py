@@ -17,7 +17,8 @@ def random_round(rng: np.random.Generator, dimension: int) -> Vector:
     if rng.random() < 0.25:
         returns = losers + (1 - losers) * rng.random(dimension)
     size = log_uniform(rng, dimension)
-    returns[rng.permutation(dimension)[: size if rng.random() < 0.5 else -size or None]] = 1.0
+    winners = size if rng.random() < 0.5 else max(dimension - size, 1)
+    returns[rng.permutation(dimension)[:winners]] = 1.0
     return returns
 
 

@@ -7,12 +7,13 @@ import math
 
 import numpy as np
 
-from harness import InputError, Learner, Positive
+from harness import InputError, Learner, NonNegative, Positive
 from harness.compiled import Copies, Matrix, Rules, Shown, kernel
 from harness.compiled.fields import PACK_WIDTH
 from harness.compiled.packs import PackVector
 from harness_learners.meta.intervals import CITATION, IntervalMixture, Panel
 from harness_learners.meta.pae import Decay
+from harness_learners.portfolio.dons.dirichlet import DirichletExpert
 from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps
 
 
@@ -57,6 +58,7 @@ class PaeDons(IntervalMixture):
         decay: Decay = 0.0,
         damping: Damping = 4.0,
         steps: Steps = 1,
+        dirichlet_mass: NonNegative = 0.0,
     ) -> None:
         """`eta` and `betas` are the paper's functions of d and T unless given."""
         dimension, rounds = game.dimension, max(horizon, 2)
@@ -74,7 +76,10 @@ class PaeDons(IntervalMixture):
         grid = DonsGrid(DonsLanes(dimension, horizon, eta, damping, steps), betas)
         padded = np.zeros(grid.betas.size)
         padded[: len(betas)] = masses
-        super().__init__(game, horizon, grid, padded, decay)
+        extra = DirichletExpert(dimension) if dirichlet_mass else None
+        super().__init__(
+            game, horizon, grid, padded, decay, companion=extra, companion_mass=dirichlet_mass
+        )
 
 
 LEARNER = Learner.from_class(

@@ -33,6 +33,7 @@ Damping = Annotated[float, Meta(ge=1)]  # below 1 a step can leave the simplex
 Steps = Annotated[int, Meta(ge=1, le=100)]
 
 _STEP_ERROR = 1e-12  # relative to each weight; the next step corrects it
+_SETTLED = 0.1  # of a full Newton step
 
 
 class DonsLanes(State):
@@ -92,8 +93,11 @@ class DonsLanes(State):
             direction[i] = returns[last] - returns[i]
             self.linear[i] += direction[i] * inverse
         self.system.curvature.add(direction, self.quarter_beta[0] * inverse * inverse)
+        lag = spread(1.0)
         for _ in range(self.steps):
-            self.newton_step()
+            lag = self.newton_step(lag)
+            if not any_less(_SETTLED, lag):
+                break
 
     @kernel
     def lower_barrier(self, asset: int) -> None:
@@ -111,7 +115,8 @@ class DonsLanes(State):
                 self.linear[i] -= shift
 
     @kernel
-    def newton_step(self) -> None:
+    def newton_step(self, lag: Pack) -> Pack:
+        """Step in the lanes that still lag. Returns the share that the damping held back."""
         weights, linear, system, last = self.weights, self.linear, self.system, len(self.linear)
         ridge, last_pull = self.quarter_beta[0] * len(weights), self.barrier[last] / weights[last]
         for i in range(last):
@@ -121,6 +126,7 @@ class DonsLanes(State):
             system.diagonal[i] = ridge + pull * inverse
         decrement = system.solve(last_pull / weights[last], _STEP_ERROR**2 / self.eta)
         length = 1.0 / (1.0 + self.brake * root(where_less(decrement, 0.0, 0.0, decrement)))
+        lag, length = where_less(_SETTLED, lag, 1.0 - length, 0.0), where_less(_SETTLED, lag, length, 0.0)
         moved = spread(0.0)
         for i in range(last):
             step = length * system.step[i]
@@ -128,3 +134,4 @@ class DonsLanes(State):
             linear[i] -= length * system.curved_step[i] + ridge * step
             moved = moved + step
         weights[last] += moved
+        return lag
