@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class WorstCase:
     match: Match
     origin: str
     baseline: Finding
+
+    def save(self, path: Path) -> None:
+        """As CSV, with every digit."""
+        header = ",".join(f"asset_{i + 1}" for i in range(self.returns.shape[1]))
+        np.savetxt(path, self.returns, fmt="%.17g", delimiter=",", header=header, comments="")
 
 
 def worst_case(

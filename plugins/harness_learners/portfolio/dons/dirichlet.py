@@ -7,6 +7,9 @@ Dirichlet with the same mean m = (a + s) / (A + 1) and the same sum_i variance_i
 
     A' + 1 = (A + 2) (d - 1) / (d - 1 + sum_i s_i (1 - s_i) / (a_i + s_i)),    a' = A' m
 
+A rise A' - A, which is at most 1, is then squared: a Dirichlet's tails are too thin for evidence
+from rounds in which every asset paid, and overconfidence costs far more than doubt.
+
 A round that one asset alone wins adds 1 to its count, as in the KT estimator. A flat round changes
 nothing. It has no guarantee of its own.
 """
@@ -41,7 +44,8 @@ class DirichletExpert(Panel):
         for i in range(len(counts)):
             counts[i] += shares[i]
             doubt += shares[i] * (1.0 - shares[i]) / counts[i]
-        matched = (self.total + 2.0) / (1.0 + doubt / (len(counts) - 1)) - 1.0
+        rise = (self.total + 2.0) / (1.0 + doubt / (len(counts) - 1)) - 1.0 - self.total
+        matched = self.total + (rise * rise if rise > 0.0 else rise)
         factor, total = matched / (self.total + 1.0), 0.0
         for i in range(len(counts)):
             counts[i] = max(counts[i] * factor, _LEAST_COUNT)

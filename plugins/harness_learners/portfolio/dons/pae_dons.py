@@ -1,6 +1,7 @@
 """PAE + DONS: the interval mixture over a grid of DONS instances that differ in beta.
 
 With the paper's constants its regret is O(d^2 ln^5 T), and it stays uniform at any feasible T.
+The default preset keeps the mixture's guarantee, but lies outside the range of that theorem.
 """
 
 import math
@@ -58,6 +59,7 @@ class PaeDons(IntervalMixture):
         decay: Decay = 0.0,
         damping: Damping = 4.0,
         steps: Steps = 1,
+        absorb: bool = False,
         dirichlet_mass: NonNegative = 0.0,
     ) -> None:
         """`eta` and `betas` are the paper's functions of d and T unless given."""
@@ -73,7 +75,7 @@ class PaeDons(IntervalMixture):
                 f"masses has {len(masses)} entries and betas has {len(betas)}; "
                 "give one mass for each beta, or one number for all"
             )
-        grid = DonsGrid(DonsLanes(dimension, horizon, eta, damping, steps), betas)
+        grid = DonsGrid(DonsLanes(dimension, horizon, eta, damping, steps, absorb), betas)
         padded = np.zeros(grid.betas.size)
         padded[: len(betas)] = masses
         extra = DirichletExpert(dimension) if dirichlet_mass else None
@@ -87,14 +89,23 @@ LEARNER = Learner.from_class(
     name="pae-dons",
     presets={
         "practical": {
-            "eta": 1.0,
+            "eta": 1.5,
             "betas": [4.0, 2.0, 1.0, 4**-1, 4**-2, 4**-3, 4**-4, 4**-5],
             "masses": [1.0, 1.0, 1.0, 0.1, 0.1, 0.1, 0.1, 0.1],
-            "decay": 2.0,
+            "decay": 1.5,
             "damping": 1.0,
+            "steps": 6,
+            "absorb": True,
+            "dirichlet_mass": 10.0,
         },
         "paper": {},
     },
     cost="O(d^2 log t) for each beta on market data, O(d^3 log t) at worst",
     citation=CITATION,
+    departures=(
+        "Both presets correct the slips of the printed algorithm; see docs/dons.md.",
+        "`practical` has a far larger eta and betas, and priors that favour early starts.",
+        "`practical` takes up to six Newton steps, and models a sole winner by the barrier.",
+        "`practical` adds one Dirichlet expert on the whole horizon.",
+    ),
 )

@@ -23,9 +23,10 @@ class Dons(CompiledLearner):
         beta: Beta = 1.0,
         damping: Damping = 4.0,
         steps: Steps = 1,
+        absorb: bool = False,
     ) -> None:
         self.beta = beta
-        self.lanes = DonsLanes(dimension, horizon, eta, damping, steps)
+        self.lanes = DonsLanes(dimension, horizon, eta, damping, steps, absorb)
         self.actions = scratch(dimension, PACK_WIDTH)
 
     @kernel
