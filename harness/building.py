@@ -1,7 +1,7 @@
 """Builds the rules, learner and adversary of a match from checked choices."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
@@ -42,26 +42,34 @@ def build_learner(
 
 
 def _build(learner: Configured, shared: dict[str, Any], rules: Rules) -> CompiledLearner:
+    with at(f"learner {learner.name!r}"):
+        return _construct(learner, shared, rules)
+
+
+def _construct(learner: Configured, shared: dict[str, Any], rules: Rules) -> CompiledLearner:
+    """The outermost reduction, which builds what is inside it, or else the learner itself."""
     supplies = shared | {"dimension": rules.dimension, "game": rules}
     supplies["fee"] = getattr(rules, "fee", 0.0)
-
-    def maker(base: Configured) -> Callable[..., CompiledLearner]:
-        return partial(_build_base, base, shared, rules)
-
     spec, params = learner.spec, dict(learner.params)
     if learner.reductions:
-        spec = learner.reductions[-1]
-        supplies["base"] = maker(replace(learner, reductions=learner.reductions[:-1]))
-    params |= {name: maker(base) for name, base in params.items() if isinstance(base, Configured)}
+        spec, inside = learner.reductions[-1], replace(learner, reductions=learner.reductions[:-1])
+        supplies["base"] = _Maker(partial(_construct, inside, shared), rules)
+    for name, base in learner.params.items():
+        if isinstance(base, Configured):
+            params[name] = _Maker(partial(_build, base, shared), rules)
     construct = partial(spec.signature.call, supplies, params)
-    with at(f"{spec.noun} {spec.name!r}"):
-        return construct() if is_compiled(spec.factory) else HostedLearner(construct, rules)
+    return construct() if is_compiled(spec.factory) else HostedLearner(construct, rules)
 
 
-def _build_base(
-    base: Configured, shared: dict[str, Any], own_rules: Rules, rules: Rules | None = None
-) -> CompiledLearner:
-    return _build(base, shared, rules or own_rules)
+@dataclass(frozen=True)
+class _Maker:
+    """What a constructor gets for a `Base`."""
+
+    build: Callable[[Rules], CompiledLearner]
+    own_rules: Rules
+
+    def __call__(self, rules: Rules | None = None) -> CompiledLearner:
+        return self.build(rules or self.own_rules)
 
 
 def call_adversary(

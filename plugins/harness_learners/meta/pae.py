@@ -2,10 +2,11 @@
 
 They are the interval mixture with one expert a start. PAE plays the weighted mean, at the rate
 where the loss is exp-concave. AdaMix plays the game's substitute, at the rate where the loss is
-mixable. In the portfolio game the two coincide.
+mixable. They coincide except under square loss, where AdaMix's rate is four times PAE's.
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, cast
 
 import numpy as np
@@ -13,9 +14,23 @@ from msgspec import Meta
 
 from harness import Base, InputError, Learner, Match
 from harness.compiled import Rules
+from harness.games.forecasting import FORECASTING_GAMES
 from harness_learners.meta.intervals import CITATION, IntervalMixture, OneExpert
 
 Decay = Annotated[float, Meta(ge=0, le=10)]
+
+
+def mixing_rule(game: Rules, uses_substitute: bool) -> tuple[bool, float]:
+    """Whether to call the game's substitute, and the largest rate with a guarantee.
+
+    Where the two rates are equal the substitute is the weighted mean, rounded as the game needs.
+    """
+    rate = game.mixability if uses_substitute else game.exp_concavity
+    if rate <= 0:
+        raise InputError(
+            f"it needs a loss that is {'mixable' if uses_substitute else 'exp-concave'}"
+        )
+    return rate == game.mixability, rate
 
 
 class Pae(IntervalMixture):
@@ -24,11 +39,8 @@ class Pae(IntervalMixture):
     uses_substitute: ClassVar[bool] = False
 
     def __init__(self, game: Rules, horizon: int, base: Base, decay: Decay = 0.0) -> None:
-        panel = OneExpert(base(), game)
-        super().__init__(game, horizon, panel, np.ones(1), decay, self.uses_substitute)
-        if self.rate <= 0:
-            quality = "mixable" if self.uses_substitute else "exp-concave"
-            raise InputError(f"it needs a loss that is {quality}")
+        substitutes, _ = mixing_rule(game, self.uses_substitute)
+        super().__init__(game, horizon, OneExpert(base(), game), np.ones(1), decay, substitutes)
 
     def bound(self, match: Match) -> float | None:
         """The bound of the expert on [1, T], plus the price of mixing."""
@@ -48,8 +60,18 @@ class AdaMix(Pae):
     uses_substitute = True
 
 
-_COST = "O(log t) rounds of the base"
-PAE = Learner.from_class(Pae, name="pae", defaults={"base": "ons"}, cost=_COST, citation=CITATION)
-ADAMIX = Learner.from_class(
-    AdaMix, name="adamix", defaults={"base": "ons"}, cost=_COST, citation=CITATION
-)
+def _declare(game: str | Sequence[str], pae_base: str, adamix_base: str) -> Iterator[Learner]:
+    for mixture, name, base in ((Pae, "pae", pae_base), (AdaMix, "adamix", adamix_base)):
+        yield Learner.from_class(
+            mixture,
+            name=name,
+            game=game,
+            defaults={"base": base},
+            cost="O(log t) rounds of the base",
+            citation=CITATION,
+        )
+
+
+PAE, ADAMIX = _declare("portfolio", "ons", "ons")
+FORECASTING_PAE, FORECASTING_ADAMIX = _declare(FORECASTING_GAMES, "weighted-mean", "aggregating")
+BETTING_PAE, BETTING_ADAMIX = _declare("betting", "kt", "kt")

@@ -1,0 +1,53 @@
+"""Independent rounds, from the hardest case to the easiest. The first expert is the best."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from harness import Adversary, Dimension
+from harness.compiled import Matrix, Vector
+
+
+def _bernoulli(rng: np.random.Generator, horizon: int, means: Vector) -> Matrix:
+    draws = rng.random((horizon, len(means)))
+    return np.less(draws, means, out=draws)
+
+
+def coins(horizon: int, rng: np.random.Generator, dimension: Dimension = 10) -> Matrix:
+    """Fair coins: every learner's expected regret approaches sqrt(T ln K / 2) for large K."""
+    return _bernoulli(rng, horizon, np.full(dimension, 0.5))
+
+
+def gap(
+    horizon: int,
+    rng: np.random.Generator,
+    dimension: Dimension = 10,
+    gap: Annotated[float, Meta(gt=0, le=0.5)] = 0.2,
+) -> Matrix:
+    """Losses of 0 or 1 with mean 1/2, but for one expert whose mean is lower by `gap`."""
+    return _bernoulli(rng, horizon, np.append(0.5 - gap, np.full(dimension - 1, 0.5)))
+
+
+def bernstein(
+    horizon: int,
+    rng: np.random.Generator,
+    dimension: Dimension = 10,
+    exponent: Annotated[float, Meta(gt=0, le=1)] = 0.5,
+) -> Matrix:
+    """Each expert's excess loss X over the best has E X^2 = (E X)^exponent.
+
+    The best always loses 1/2. Another loses 1/2 + size or 1/2 - size, with a sign of mean
+    size^(2/exponent - 1). Sizes fall geometrically to the one that the horizon cannot resolve.
+    """
+    smallest = min(0.5, horizon ** (-exponent / (4 - 2 * exponent)))
+    sizes = np.append(0.0, np.geomspace(smallest, 0.5, dimension - 1))
+    losses = _bernoulli(rng, horizon, (1 + sizes ** (2 / exponent - 1)) / 2)
+    losses *= 2 * sizes
+    losses += 0.5 - sizes
+    return losses
+
+
+COINS = Adversary.from_function(coins, name="coins", game="experts")
+GAP = Adversary.from_function(gap, name="gap", game="experts")
+BERNSTEIN = Adversary.from_function(bernstein, name="bernstein", game="experts")

@@ -1,0 +1,1 @@
+"""Adversaries of the square-loss and log-loss games."""

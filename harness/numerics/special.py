@@ -1,0 +1,44 @@
+"""exp and the scaled complementary error function without branches, so that loops vectorise."""
+
+from harness.compiled.fields import Vector
+from harness.compiled.kernels import kernel
+from harness.numerics.elementary import LOWEST_EXPONENT, _exp
+
+# The Chebyshev interpolant of (1 + 2z) erfcx(z) in t = (z - 4)/(z + 4), highest power first.
+_ERFCX_SERIES = (
+    9.655408225482863e-10, 1.5712153638319064e-09, -1.2544825403855518e-08,
+    -1.6357383982124768e-08, 1.0683442926744586e-07, 7.111912428010423e-08,
+    -8.218020654813044e-07, 2.980596055322769e-07, 5.707239573693257e-06,
+    -1.1225140354449658e-05, -2.439811794207995e-05, 0.0001506231178516207,
+    -0.00019925700412184815, -0.0007577737141838885, 0.005031970032548695,
+    -0.01619773397992426, 0.0371675155318432, -0.06633036582050367,
+    0.09373283499865172, -0.10103906603585294, 0.0680970542546862,
+    0.015379652102610162, -0.1396211168405625, 1.2329951186255526,
+)  # fmt: skip
+# A loop over all of them is too long for LLVM to unroll, and then nothing vectorises.
+_ERFCX_HIGH, _ERFCX_LOW = _ERFCX_SERIES[:12], _ERFCX_SERIES[12:]
+
+
+@kernel
+def exponential(x: float) -> float:
+    """For x up to 708. It stops near 1e-304 instead of reaching zero."""
+    return _exp(max(x, LOWEST_EXPONENT))
+
+
+@kernel
+def exp_in_place(values: Vector) -> None:
+    for i in range(len(values)):
+        values[i] = exponential(values[i])
+
+
+@kernel(reorder=True)
+def erfcx_in_place(values: Vector) -> None:
+    """exp(z^2) erfc(z), for 0 <= z <= 1e300."""
+    for i in range(len(values)):
+        z = values[i]
+        t, series = (z - 4.0) / (z + 4.0), 0.0
+        for coefficient in _ERFCX_HIGH:
+            series = series * t + coefficient
+        for coefficient in _ERFCX_LOW:
+            series = series * t + coefficient
+        values[i] = series / (1.0 + 2.0 * z)

@@ -1,0 +1,47 @@
+"""Bernstein online aggregation: exponential weights on score_k = sum (r_k - eta_k r_k^2).
+
+With P_k = sum eta_k r_k^2 = R_k - score_k, each term at the rate of its round,
+
+    R_k <= P_k + [ln K + ln(1 + mean_j ln(1 / (2 eta_j)))] / eta_k.
+"""
+
+import math
+
+import numpy as np
+
+from harness import Citation, Learner
+from harness.compiled import Shown, kernel
+from harness_learners.experts.own_rates import OwnRates
+
+
+class Boa(OwnRates):
+    """Exponential weights with a second-order penalty and a rate for each expert."""
+
+    def __init__(self, dimension: int) -> None:
+        super().__init__(dimension, offset=0.0, score=0.0)
+
+    @kernel
+    def learn(self, excess: Shown) -> None:
+        for k in range(len(excess)):
+            self.scores[k] += excess[k] * (1.0 - self.rates[k] * excess[k])
+        self.retune()
+
+    def bound_for(self, expert: int) -> float:
+        penalty = self.regrets[expert] - self.scores[expert]
+        cost = math.log(len(self.rates)) + math.log1p(-np.log(2 * self.rates).mean())
+        return float(penalty + cost / self.rates[expert])
+
+
+LEARNER = Learner.from_class(
+    Boa,
+    name="boa",
+    game="experts",
+    cost="O(K)",
+    departures=("Losses are known to lie in [0, 1], so the range is not estimated.",),
+    citation=Citation(
+        "Olivier Wintenberger",
+        "Optimal Learning with Bernstein Online Aggregation",
+        "Machine Learning",
+        2017,
+    ),
+)

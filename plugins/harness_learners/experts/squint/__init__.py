@@ -1,0 +1,1 @@
+"""Squint, its three priors on the rate, and their integrals."""

@@ -1,0 +1,1 @@
+"""Learners of the square-loss and log-loss games."""
