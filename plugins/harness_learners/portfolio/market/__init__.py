@@ -1,0 +1,1 @@
+"""The classic market strategies. They bet on patterns in prices, and none bounds its regret."""

@@ -1,0 +1,143 @@
+"""Anticor: move wealth from recent winners to the laggards that have tended to follow them.
+
+Take ln x over the last w rounds, and over the w before. M_ij is the correlation of asset i in
+the earlier window with asset j in the later, and mu_i the later mean. Where mu_i >= mu_j and
+M_ij > 0, the case i = j included,
+
+    claim_ij = M_ij + max(0, -M_ii) + max(0, -M_jj).
+
+An asset with claims on it gives up all its weight, in proportion to them. The mixture runs each
+w from 2 to `window` on an equal share of the initial wealth. It has no regret bound.
+"""
+
+import math
+from typing import Literal
+
+from harness import Citation, Learner
+from harness.compiled import Copies, Vector, kernel, scratch
+from harness.numerics.elementary import log_in_place
+from harness.numerics.vectors import add_multiple, copy, fill, normalise
+from harness_learners.portfolio.market.committee import Committee
+from harness_learners.portfolio.market.lagged import LaggedMoments
+from harness_learners.portfolio.market.recent import Recent
+from harness_learners.portfolio.market.strategy import CLIPPING, Strategy, Window, check_work
+
+# The rule jumps at M_ij = 0 and at mu_i = mu_j. The drift of a running sum must decide neither.
+_ZERO_CORRELATION = 2e-13
+_CLOSE_MEANS = 1e-12
+
+
+class Anticor(Strategy):
+    """Bets that lagged correlations persist and that winners fall back."""
+
+    shortest: int
+    longest: int
+    recent: Recent
+    logs: Recent
+    moments: Copies[LaggedMoments]
+    committee: Committee
+    reversal: Vector  # max(0, -M_ii)
+    claims: Vector
+    received: Vector
+
+    def __init__(
+        self,
+        dimension: int,
+        horizon: int,
+        variant: Literal["single", "mixture"] = "single",
+        window: Window = 30,
+    ) -> None:
+        super().__init__(dimension)
+        self.shortest, self.longest = 2 if variant == "mixture" else window, window
+        experts = self.longest - self.shortest + 1
+        check_work(3 * horizon * experts * dimension**2, "use fewer assets, rounds or windows")
+        self.recent, self.logs = Recent(window, dimension), Recent(2 * window + 1, dimension)
+        self.moments = Copies(LaggedMoments(dimension), experts)
+        self.committee = Committee(experts, dimension)
+        self.reversal, self.claims, self.received = (scratch(dimension) for _ in range(3))
+
+    @kernel
+    def rebalance(self) -> None:
+        copy(self.relatives, self.recent.push())
+        latest = self.logs.push()
+        copy(self.relatives, latest)
+        log_in_place(latest)
+        experts = self.longest - self.shortest + 1
+        if experts == 1:
+            self.run_expert(0, self.portfolio)
+            return
+        self.committee.reward(self.relatives, experts)
+        for expert in range(experts):
+            self.run_expert(expert, self.committee.portfolios[expert])
+        self.committee.blend(self.portfolio)
+
+    @kernel
+    def run_expert(self, expert: int, portfolio: Vector) -> None:
+        window = self.shortest + expert
+        if self.round == 2 * window:
+            self.moments.restart(expert)
+        if self.round >= 2 * window:
+            self.moments[expert].advance(self.logs, window)
+            self.transfer(self.moments[expert], window, portfolio)
+
+    @kernel
+    def transfer(self, moments: LaggedMoments, window: int, portfolio: Vector) -> None:
+        received, exact = self.received, False
+        fill(received, 0.0)
+        for i in range(len(portfolio)):
+            self.reversal[i] = max(0.0, -moments.correlation(i, i))
+        for i in range(len(portfolio)):
+            if portfolio[i] > 0.0:
+                claimed, close = self.claims_on(moments, i)
+                if close and not exact:
+                    self.exact_means(window, moments.later.mean)
+                    claimed, exact = self.claims_on(moments, i)[0], True
+                if claimed > 0.0:
+                    add_multiple(received, portfolio[i] / claimed, self.claims)
+                    portfolio[i] = 0.0
+        add_multiple(portfolio, 1.0, received)
+        normalise(portfolio)
+
+    @kernel(reorder=True)
+    def claims_on(self, moments: LaggedMoments, i: int) -> tuple[float, bool]:
+        """Set `claims`. Returns their sum, and whether another asset's mean is close to i's."""
+        claims, reversal, mean = self.claims, self.reversal, moments.later.mean
+        products, scale = moments.products[i], moments.later.scale
+        own_scale, own_reversal, own_mean = moments.earlier.scale[i], reversal[i], mean[i]
+        claimed, close = 0.0, 0
+        for j in range(len(claims)):
+            correlation = products[j] * scale[j] * own_scale
+            claim = correlation + own_reversal + reversal[j]
+            claim = claim if (correlation > _ZERO_CORRELATION) & (mean[j] <= own_mean) else 0.0
+            claims[j] = claim
+            claimed += claim
+            close += abs(mean[j] - own_mean) < _CLOSE_MEANS
+        return claimed, close > 1
+
+    @kernel
+    def exact_means(self, window: int, out: Vector) -> None:
+        """mu, rounded as OLPS rounds it. Prices move in ticks, so real markets have many ties."""
+        for i in range(len(out)):
+            summed = 0.0
+            for age in range(window - 1, -1, -1):
+                summed += math.log(self.recent.ago(age)[i])
+            out[i] = summed / window
+
+
+LEARNER = Learner.from_class(
+    Anticor,
+    name="anticor",
+    cost="O(d^2) for each window",
+    departures=(
+        CLIPPING,
+        "As in OLPS, an asset may claim from itself, and transfers start from the last "
+        "portfolio, not from the holdings after prices have moved.",
+        "A column that is constant up to rounding has no correlation; OLPS lets rounding set it.",
+    ),
+    citation=Citation(
+        "Allan Borodin and Ran El-Yaniv and Vincent Gogan",
+        "Can We Learn to Beat the Best Stock",
+        "Journal of Artificial Intelligence Research",
+        2004,
+    ),
+)
