@@ -1,0 +1,55 @@
+"""What the learners of the convex game share: each sees one gradient a round, at its own point."""
+
+from harness import Match, Skip
+from harness.compiled import CompiledLearner, Rules, Shown, State, Vector, kernel, scratch
+from harness.games.convex.rules import ConvexRules
+from harness.numerics.domains import Domain
+from harness.numerics.vectors import copy
+
+NEGLIGIBLE = 1e-100  # a gradient below this counts as zero, so that its reciprocal can be squared
+_MAX_OPERATIONS = 1e13  # hours of one core
+
+
+def check_cost(operations: float, cheaper: str) -> None:
+    if operations > _MAX_OPERATIONS:
+        raise Skip(f"it needs about {operations:.0e} operations; try {cheaper}")
+
+
+class Descent(State, interface=True):
+    """A method of online linear optimisation that starts at the centre of its domain."""
+
+    @kernel
+    def step(self, point: Vector, gradient: Shown) -> None:
+        """Replace the point that was played by the next."""
+        raise NotImplementedError("the method has no step kernel")
+
+    def bound(self, comparator: Vector) -> float | None:
+        """On the regret so far against this point of the domain."""
+        return None
+
+
+class GradientLearner(CompiledLearner):
+    """Plays a Descent on the gradients of the game's loss."""
+
+    game: Rules
+    domain: Domain
+    descent: Descent
+    point: Vector
+    gradient: Vector
+
+    def __init__(self, game: ConvexRules, descent: Descent) -> None:
+        self.game, self.domain, self.descent = game, game.domain, descent
+        self.point, self.gradient = game.domain.centre(), scratch(game.dimension)
+
+    @kernel
+    def predict(self, context: Shown, out: Vector) -> None:
+        copy(self.point, out)
+
+    @kernel
+    def update(self, context: Shown, outcome: Shown) -> None:
+        self.game.gradient(context, self.point, outcome, self.gradient)
+        self.domain.flatten(self.gradient)
+        self.descent.step(self.point, self.gradient)
+
+    def bound(self, match: Match) -> float | None:
+        return self.descent.bound(match.best.action)

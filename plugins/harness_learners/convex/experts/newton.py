@@ -1,0 +1,53 @@
+"""The step that full and sketched experts share. They differ in how they hold A."""
+
+import math
+
+from harness.compiled import Shown, Vector, kernel, scratch
+from harness.numerics.domains import BALL, SIMPLEX, Domain
+from harness.numerics.vectors import add_multiple, copy, fill, normalise, scale
+from harness_learners.convex.experts.faces import Faces
+from harness_learners.convex.experts.interface import Experts, excess
+from harness_learners.convex.experts.krylov import KrylovBall
+
+
+class NewtonExperts(Experts):
+    """A subclass has the kernels `absorb`, and those that the two projections ask for."""
+
+    direction: Vector  # A^-1 scaled
+    target: Vector
+    ball: KrylovBall
+    faces: Faces
+
+    def __init__(self, domain: Domain, slots: int, variance: float, rank: int) -> None:
+        super().__init__(domain, slots, variance)
+        size = domain.dimension
+        self.direction, self.target = scratch(size), scratch(size)
+        self.ball = KrylovBall(size, rank * (domain.shape == BALL))
+        self.faces = Faces(domain)
+
+    def absorb(self, slot: int) -> None:
+        """Add `scaled`'s outer product to A, and then set `direction`."""
+        raise NotImplementedError
+
+    @kernel
+    def step(self, slot: int, eta: float, played: Shown, gradient: Shown) -> float:
+        point, target, domain = self.points[slot], self.target, self.domain
+        regret = eta * excess(point, played, gradient)
+        pull = (1.0 + 2.0 * regret) / math.sqrt(2.0)
+        fill(self.scaled, 0.0)
+        add_multiple(self.scaled, math.sqrt(2.0) * eta, gradient)
+        self.absorb(slot)
+        copy(point, target)
+        add_multiple(target, -pull, self.direction)
+        if domain.contains(target, 0.0):
+            copy(target, point)
+        elif domain.shape == BALL:
+            copy(target, point)
+            self.ball.project(self, slot, point, domain.radius)
+        else:
+            scale(self.scaled, pull)
+            domain.project(target)
+            self.faces.minimise(self, slot, self.scaled, point, target)
+        if domain.shape == SIMPLEX:
+            normalise(point)
+        return regret + regret * regret

@@ -1,0 +1,1 @@
+"""MetaGrad: online Newton steps at many rates, under weights tilted by the rate."""

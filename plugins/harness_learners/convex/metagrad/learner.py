@@ -1,0 +1,71 @@
+"""MetaGrad's regret is O(sqrt(V d ln T) + d ln T), for V = sum ((w - u).g)^2. That is at most of
+order sqrt(T), and logarithmic on exp-concave and many stochastic losses, with nothing to tune."""
+
+import math
+from typing import Literal
+
+from harness import Citation, InputError, Learner, Whole
+from harness.games.convex.labelled import Size
+from harness.games.convex.rules import ConvexRules
+from harness.numerics.domains import Domain
+from harness_learners.convex.descent import Descent, GradientLearner, check_cost
+from harness_learners.convex.metagrad.coordinates import Coordinates
+from harness_learners.convex.metagrad.fixed_grid import FixedGrid
+from harness_learners.convex.metagrad.mixture import Curvature
+from harness_learners.convex.metagrad.moving_grid import MovingGrid
+
+
+class MetaGrad(GradientLearner):
+    """Learns its learning rate, by mixing online Newton steps at many rates."""
+
+    def __init__(
+        self,
+        game: ConvexRules,
+        horizon: int,
+        form: Literal[2016, 2021] = 2021,
+        matrix: Literal["full", "diagonal", "coordinate", "sketch"] = "full",
+        sketch_size: Whole = 5,
+        sigma: Size | None = None,
+        lipschitz: Size | None = None,
+    ) -> None:
+        if (sigma if form == 2016 else lipschitz) is not None:
+            raise InputError("sigma belongs to form = 2021, and lipschitz to form = 2016")
+        gradient_bound = lipschitz or game.lipschitz
+        if form == 2016 and gradient_bound == math.inf:
+            raise InputError(
+                "form = 2016 needs a bound on the gradients: give it lipschitz, "
+                "or give the game feature_bound and label_bound"
+            )
+        separate = matrix == "coordinate" or (matrix == "diagonal" and form == 2021)
+        kind = "full" if matrix == "coordinate" or separate else matrix
+        curvature = Curvature(kind, min(sketch_size, game.dimension + 1))
+
+        def grid(domain: Domain) -> Descent:
+            if form == 2016:
+                return FixedGrid(domain, curvature, horizon, gradient_bound)
+            return MovingGrid(domain, curvature, horizon, sigma or domain.extent)
+
+        rows = {"full": 2 * game.dimension, "sketch": 12 * curvature.size}.get(matrix, 0)
+        operations = horizon * horizon.bit_length() * game.dimension * rows
+        check_cost(operations, 'a small sketch, or matrix = "coordinate"')
+        super().__init__(game, Coordinates(game.domain, grid) if separate else grid(game.domain))
+
+
+LEARNER = Learner.from_class(
+    MetaGrad,
+    name="metagrad",
+    game="convex",
+    cost="O(d^2 log T) full, O(m d log T) sketched, O(d log T) otherwise, plus projections",
+    departures=(
+        "The 2021 form takes the exact range of each round's linear loss over the domain.",
+        "On a ball or simplex, the coordinate version plays the projection of a point of the "
+        "surrounding box.",
+        "No expert's weight falls below 1e-100.",
+    ),
+    citation=Citation(
+        "Tim van Erven and Wouter M. Koolen and Dirk van der Hoeven",
+        "MetaGrad: Adaptation using Multiple Learning Rates in Online Learning",
+        "Journal of Machine Learning Research",
+        2021,
+    ),
+)
