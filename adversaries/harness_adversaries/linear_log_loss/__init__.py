@@ -1,0 +1,1 @@
+"""Adversaries of the linear-log-loss game."""
