@@ -29,7 +29,10 @@ class PlainDons:
         self.G += g * (1 - self.beta * (g @ self.w) / 4) - self.barrier_gradient(a - self.a)
         self.V += self.beta / 4 * np.outer(g, g)
         self.a = a
-        self.newton_step(a)
+        self.move(r, u, g)
+
+    def move(self, r, u, g):
+        self.newton_step(self.a)
 
     def newton_step(self, a):
         """Returns the share of the full step that was taken."""
@@ -39,6 +42,40 @@ class PlainDons:
         share = 1 / (1 + self.damping * np.sqrt(np.e * self.eta * max(n @ direction, 0)))
         self.w = self.w - share * direction
         return share
+
+
+class PlainTunedDons(PlainDons):
+    """With absorb = true and steps = 6."""
+
+    absorbed = 0.0
+
+    def move(self, r, u, g):
+        h = u * (r / (r @ u) - 1) / (1 - u)
+        h[h <= 0.1] = 0
+        added, removed = self.beta / 4 * h**6, self.beta / 4 * (h**4).sum() * np.outer(g, g)
+        self.absorbed = self.absorbed + added
+        self.G += removed @ self.w - self.barrier_gradient(added)
+        self.V -= removed
+        for _ in range(6):
+            if self.newton_step(self.a + self.absorbed) >= 0.9:
+                break
+
+
+class PlainDirichlet:
+    """From the moments of the true posterior, a mixture of Dirichlet distributions."""
+
+    def __init__(self, dimension):
+        self.a = np.full(dimension, 0.5)
+
+    def predict(self):
+        return self.a / self.a.sum()
+
+    def update(self, r):
+        total, shares, parts = self.a.sum(), self.a * r / (self.a @ r), self.a + np.eye(len(r))
+        mean = shares @ parts / (total + 1)
+        variance = shares @ (parts * (parts + 1)) / ((total + 1) * (total + 2)) - mean**2
+        rise = (len(r) - 1) / (variance / mean).sum() - 1 - total
+        self.a = mean * (total + (rise**2 if rise > 0 else rise))
 
 
 def intervals(horizon):

@@ -40,7 +40,7 @@ def edited(returns: Matrix, rng: np.random.Generator, limit: int) -> Matrix:
         lambda: (stretch ** np.exp(rng.normal(0, 0.5)),),
         lambda: (np.maximum(stretch, rng.random() * stretch.max(axis=1, keepdims=True)),),
     )
-    middle = choices[rng.integers(len(choices))]()  # type: ignore[no-untyped-call]
+    middle = choices[rng.integers(len(choices))]()
     joined = np.concatenate([before, *middle, after])[:limit]
     scaled: Matrix = joined / joined.max(axis=1, keepdims=True)
     return scaled

@@ -4,13 +4,13 @@ Zimmert, Agarwal and Kale (2022).
 For each proper subset J of the assets, smallest first, mild rounds steer the leader to
 z = (1 - delta) uniform(J) + delta/d. Then `strikes` rounds pay every asset but those in J. Each
 subset adds about ln(1 + strikes / (lam (d - |J|))) / 2 to the leader's regret, and steering takes
-of the order of 1/delta rounds. At feasible horizons it does not pass the universal portfolio's bound.
+of the order of 1/delta rounds. At feasible horizons it stays under Cover's bound.
 """
 
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
@@ -32,7 +32,7 @@ def _runs(dimension: int, delta: float, strikes: int, lam: float) -> Iterator[tu
         # The gradient of the leader's objective at the target, which the steering cancels.
         pull = lam * dimension + counts.sum() - lam / target - (counts / (rows @ target)) @ rows
         steering = max(math.ceil(2 * np.abs(pull).max()), 1)
-        runs = [(1 + pull / steering, steering), (1.0 - inside, strikes)]
+        runs: list[tuple[Any, int]] = [(1 + pull / steering, steering), (1.0 - inside, strikes)]
         yield from runs
         rows = np.vstack([rows, *(row for row, _ in runs)])
         counts = np.append(counts, [steering, strikes])
