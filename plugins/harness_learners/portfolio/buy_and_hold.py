@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness import Learner
+from harness import Citation, Learner
 from harness.compiled import CompiledLearner, Shown, Vector, kernel, scratch
 from harness.numerics.elementary import log_in_place, softmax
 from harness.numerics.simplex import divide_by_largest
@@ -30,4 +30,14 @@ class BuyAndHold(CompiledLearner):
         add_multiple(self.log_wealths, 1.0, self.log_returns)
 
 
-LEARNER = Learner.from_class(BuyAndHold, name="buy-and-hold", cost="O(d)")
+LEARNER = Learner.from_class(
+    BuyAndHold,
+    name="buy-and-hold",
+    cost="O(d)",
+    citation=Citation(
+        "Bin Li and Steven C. H. Hoi",
+        "Online Portfolio Selection: A Survey",
+        "ACM Computing Surveys",
+        2014,
+    ),
+)

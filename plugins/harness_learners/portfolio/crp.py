@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from harness import InputError, Learner, Match, NonNegative
+from harness import Citation, InputError, Learner, Match, NonNegative
 from harness.compiled import CompiledLearner, Shown, Vector, kernel
 from harness.numerics.simplex import SUM_TOLERANCE
 from harness.numerics.vectors import copy
@@ -31,4 +31,14 @@ class ConstantPortfolio(CompiledLearner):
         return -match.horizon * math.log(least) if least > 0 else None
 
 
-LEARNER = Learner.from_class(ConstantPortfolio, name="crp", cost="O(d)")
+LEARNER = Learner.from_class(
+    ConstantPortfolio,
+    name="crp",
+    cost="O(d)",
+    citation=Citation(
+        "John L. Kelly",
+        "A New Interpretation of Information Rate",
+        "Bell System Technical Journal",
+        1956,
+    ),
+)

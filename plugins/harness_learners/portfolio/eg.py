@@ -1,42 +1,102 @@
-"""Exponentiated Gradient: p_i ~ p_i exp(eta g_i)."""
+"""Exponentiated Gradient: q_i ~ q_i exp(eta g_i).
+
+With a share m of uniform mixing it plays (1 - m) q + m/d, and takes g at q on the returns
+(1 - m/d) x / max x + m/d. For every eta and m < 1,
+
+    regret <= ln d / eta + (eta/8) sum_t (max g_t - min g_t)^2 - T ln(1 - m).
+
+The theory's m = (d^2 ln d / 8T)^(1/4) makes that O(T^(3/4)) on any returns. Its eta is
+2 c sqrt(2 ln d / T), where c is the least ratio of two returns in a round, after mixing.
+"""
+
+import math
 
 import numpy as np
 
-from harness import Citation, Learner, Positive
+from harness import Citation, Fraction, InputError, Learner, Match
 from harness.compiled import CompiledLearner, Shown, Vector, kernel, scratch
-from harness.numerics.elementary import softmax
-from harness.numerics.simplex import relative_returns
-from harness.numerics.vectors import add_multiple, copy
+from harness.numerics.elementary import LOWEST_EXPONENT, softmax
+from harness.numerics.extremes import capped_relative_returns, extremes
+from harness.numerics.simplex import divide_by_largest
+from harness.numerics.vectors import add_multiple, largest
+from harness_learners.portfolio.tuning import Rate, Theory, chosen
 
 
 class ExponentiatedGradient(CompiledLearner):
     """Multiplicative updates along the gradient."""
 
     eta: float
-    log_weights: Vector
-    portfolio: Vector
+    mixing: float
+    rounds: int
+    squared_ranges: float
+    log_weights: Vector  # the largest is 0
+    weights: Vector
+    mixed: Vector
     gradient: Vector
 
-    def __init__(self, dimension: int, eta: Positive = 0.05) -> None:
-        self.eta = eta
+    def __init__(
+        self,
+        dimension: int,
+        horizon: int,
+        eta: Rate | Theory = 0.05,
+        mixing: Fraction | Theory = 0.0,
+        floor: Fraction = 0.0,
+    ) -> None:
+        spread = math.log(dimension) / horizon
+        self.mixing = chosen(mixing, theory=min(0.5, (dimension**2 * spread / 8) ** 0.25))
+        floor += (1 - floor) * self.mixing / dimension
+        self.eta = chosen(eta, theory=2 * floor * math.sqrt(2 * spread))
+        if self.eta == 0:
+            raise InputError('eta = "theory" needs a floor or mixing above 0')
+        self.rounds, self.squared_ranges = 0, 0.0
         self.log_weights = np.zeros(dimension)
-        self.portfolio, self.gradient = scratch(dimension), scratch(dimension)
+        self.weights, self.mixed, self.gradient = (scratch(dimension) for _ in range(3))
 
     @kernel
     def predict(self, context: Shown, out: Vector) -> None:
-        softmax(self.log_weights, self.portfolio)
-        copy(self.portfolio, out)
+        weights, log_weights = self.weights, self.log_weights
+        softmax(log_weights, weights)
+        kept, uniform = 1.0 - self.mixing, self.mixing / len(out)
+        for i in range(len(out)):
+            # softmax stops at a floor, which would insure the learner against its own ruin.
+            weights[i] = weights[i] if log_weights[i] > LOWEST_EXPONENT else 0.0
+            out[i] = kept * weights[i] + uniform
 
     @kernel
     def update(self, context: Shown, outcome: Shown) -> None:
-        relative_returns(self.portfolio, outcome, self.gradient)
-        add_multiple(self.log_weights, self.eta, self.gradient)
+        gradient, log_weights = self.gradient, self.log_weights
+        if self.mixing > 0.0:
+            mixed, uniform = self.mixed, self.mixing / len(outcome)
+            divide_by_largest(outcome, mixed)
+            for i in range(len(mixed)):
+                mixed[i] += uniform * (1.0 - mixed[i])
+            capped_relative_returns(self.weights, mixed, gradient)
+        else:
+            capped_relative_returns(self.weights, outcome, gradient)
+        low, high = extremes(gradient)
+        self.squared_ranges += (high - low) ** 2
+        self.rounds += 1
+        add_multiple(log_weights, self.eta, gradient)
+        top = largest(log_weights)
+        for i in range(len(log_weights)):
+            log_weights[i] -= top
+
+    def bound(self, match: Match) -> float | None:
+        if self.rounds < match.played or self.mixing == 1:
+            return None
+        unmixed = math.log(len(self.weights)) / self.eta + self.eta / 8 * self.squared_ranges
+        return unmixed - self.rounds * math.log1p(-self.mixing)
 
 
 LEARNER = Learner.from_class(
     ExponentiatedGradient,
     name="eg",
+    presets={"customary": {}, "paper": {"eta": "theory", "mixing": "theory"}},
     cost="O(d)",
+    departures=(
+        "The theory's mixing is capped at 1/2, which it passes when T < 2 d^2 ln d.",
+        "A weight below exp(-700) of the largest is played as 0, and gradients stop at 1e100.",
+    ),
     citation=Citation(
         "David P. Helmbold and Robert E. Schapire and Yoram Singer and Manfred K. Warmuth",
         "On-Line Portfolio Selection Using Multiplicative Updates",
