@@ -20,11 +20,15 @@ Settings = Mapping[str, Any]
 _MARGIN = 0.1  # signals keep this far from the ends, and noise is at most this large
 
 
+def is_log_loss(settings: Settings) -> bool:
+    return "floor" in settings
+
+
 def _with_truth(
     rounds: Matrix, signal: Vector, rng: np.random.Generator, settings: Settings
 ) -> Matrix:
     """Write the truth after the forecasts in `rounds`, and move all to the game's range."""
-    is_event = "floor" in settings
+    is_event = is_log_loss(settings)
     if is_event:
         low, high = settings["floor"], 1 - settings["floor"]
     else:
