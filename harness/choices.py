@@ -119,9 +119,17 @@ class Resolver:
         self.registry.game(self.game)
         if isinstance(choice.name, str):
             return self.registry.find(noun, choice.name, self.game)
-        if choice.name.noun != noun or self.game not in choice.name.games:
-            raise InputError(f"{choice.name.name!r} is no {noun} of the {self.game} game")
-        return choice.name
+        spec = choice.name
+        if spec.noun == noun and self.game in spec.games:
+            return spec
+        if noun == "learner" and isinstance(spec, Learner):
+            # A learner that is not registered may take the reductions that its game's own take.
+            for route in self.registry.learners(self.game).values():
+                reductions = route.reductions
+                open_to_all = reductions and not any(reduction.only for reduction in reductions)
+                if open_to_all and reductions[0].source in spec.games:
+                    return Route(spec, reductions)
+        raise InputError(f"{spec.name!r} is no {noun} of the {self.game} game")
 
     def _fill(self, spec: Spec, given: Params) -> dict[str, Any]:
         params, values = {}, {**spec.signature.defaults, **spec.defaults}
