@@ -12,8 +12,12 @@ from harness.numerics.vectors import add_multiple, copy, dot, scale
 
 MAX_STEPS = 100
 _TOLERANCE = 1e-14  # of the norm, relative to the radius
-_RIDGE = 1e-13  # just above rounding, which would otherwise decide the flat directions
-_FLAT = 1e-80  # a direction without curvature gets a long step, whose cube is still finite
+
+
+@kernel
+def ridge(diagonal: float) -> float:
+    """Just above rounding, so that a flat direction gets a long step whose cube is still finite."""
+    return 1e-13 * diagonal + 1e-80
 
 
 @kernel
@@ -81,7 +85,7 @@ class BallQP(State):
     def solve(self, curvature: ShownMatrix, slope: Shown, point: Shown, multiplier: float) -> None:
         for i in range(len(point)):
             copy(curvature[i, : i + 1], self.factor[i])
-            self.factor[i, i] += multiplier + _RIDGE * curvature[i, i] + _FLAT
+            self.factor[i, i] += multiplier + ridge(curvature[i, i])
             self.answer[i] = -slope[i] - multiplier * point[i]
         cholesky(self.factor, len(point))
         cholesky_solve(self.factor, len(point), self.answer)

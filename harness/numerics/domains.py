@@ -6,11 +6,11 @@ from typing import Literal, get_args
 import numpy as np
 
 from harness.compiled import Shown, ShownMatrix, State, Vector, kernel
-from harness.numerics.ball import BallQP, project_on_ball, project_on_ball_diagonally
-from harness.numerics.box import BoxQP, project_on_box
+from harness.numerics.ball import BallQP, project_on_ball, project_on_ball_diagonally, ridge
+from harness.numerics.faces import DenseSystems, FaceQP
 from harness.numerics.quadratic import SimplexQP
 from harness.numerics.simplex import on_simplex, project_on_simplex
-from harness.numerics.vectors import dot, normalise, smallest, total
+from harness.numerics.vectors import copy, dot, normalise, smallest, total
 
 Shape = Literal["ball", "box", "simplex"]
 BALL, BOX, SIMPLEX = range(3)
@@ -95,7 +95,7 @@ class Domain(State):
         if self.shape == BALL:
             project_on_ball(point, self.radius)
         elif self.shape == BOX:
-            project_on_box(point, self.radius)
+            _project_on_box(point, self.radius)
         else:
             project_on_simplex(point)
 
@@ -105,9 +105,15 @@ class Domain(State):
         if self.shape == BALL:
             project_on_ball_diagonally(point, spread, self.radius)
         elif self.shape == BOX:
-            project_on_box(point, self.radius)
+            _project_on_box(point, self.radius)
         else:
             _project_on_simplex_diagonally(point, spread)
+
+
+@kernel
+def _project_on_box(point: Vector, radius: float) -> None:
+    for i in range(len(point)):
+        point[i] = min(max(point[i], -radius), radius)
 
 
 @kernel
@@ -133,13 +139,15 @@ class DomainQP(State):
 
     domain: Domain
     on_ball: BallQP
-    on_box: BoxQP
+    on_box: FaceQP
+    system: DenseSystems
     on_simplex: SimplexQP
 
-    def __init__(self, domain: Domain, size: int) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain) -> None:
+        self.domain, size = domain, domain.dimension
         self.on_ball = BallQP(size * (domain.shape == BALL))
-        self.on_box = BoxQP(size * (domain.shape == BOX))
+        self.on_box = FaceQP(size, domain.radius)
+        self.system = DenseSystems(1, size * (domain.shape == BOX))
         self.on_simplex = SimplexQP(size * (domain.shape == SIMPLEX))
 
     @kernel
@@ -151,7 +159,11 @@ class DomainQP(State):
         if self.domain.shape == BALL:
             self.on_ball.minimise(curvature, slope, point, self.domain.radius)
         elif self.domain.shape == BOX:
-            self.on_box.minimise(curvature, slope, point, self.domain.radius)
+            for i in range(len(point)):
+                copy(curvature[i], self.system.matrices[0, i])
+                self.system.matrices[0, i, i] += ridge(curvature[i, i])
+            self.on_box.minimise(self.system, 0, slope, point, point)
+            copy(self.on_box.gradient, slope)
         else:
             self.on_simplex.minimise(curvature, slope, point, 0.0)
             normalise(point)

@@ -18,7 +18,7 @@ class Stepper:
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
-        self._machine = Machine(DomainQP(domain, domain.dimension))
+        self._machine = Machine(DomainQP(domain))
         self._minimise = self._machine.entry("minimise")
 
     def step(self, curvature: Matrix, slope: Vector, point: Vector) -> tuple[Vector, Vector]:

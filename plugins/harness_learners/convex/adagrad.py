@@ -64,7 +64,7 @@ class FullAdaGrad(Descent):
         self.rate, self.trace = domain.diameter / math.sqrt(2), 0.0
         self.moments, self.basis = np.zeros((size, size)), np.eye(size)
         self.root, self.slope = scratch(size, size), scratch(size)
-        self.programme = DomainQP(domain, size)
+        self.programme = DomainQP(domain)
 
     @kernel
     def step(self, point: Vector, gradient: Shown) -> None:

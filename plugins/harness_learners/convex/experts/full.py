@@ -2,9 +2,10 @@
 
 import math
 
-from harness.compiled import Cube, Integers, Matrix, Shown, Vector, kernel, scratch
+from harness.compiled import Cube, Matrix, Shown, Vector, kernel, scratch
 from harness.numerics.domains import BALL, Domain
-from harness.numerics.linear import add_outer, cholesky, cholesky_solve, multiply
+from harness.numerics.faces import DenseSystems
+from harness.numerics.linear import add_outer, multiply
 from harness.numerics.vectors import dot, fill, scale
 from harness_learners.convex.experts.newton import NewtonExperts
 
@@ -12,22 +13,20 @@ from harness_learners.convex.experts.newton import NewtonExperts
 class FullExperts(NewtonExperts):
     leverage: float  # 2 eta^2 g' A^-1 g, of the last step
     inverses: Cube
-    matrices: Cube  # empty on a ball, which needs only the inverses
-    face: Matrix
+    dense: DenseSystems  # empty on a ball, which needs only the inverses
 
     def __init__(self, domain: Domain, slots: int, variance: float) -> None:
         size = domain.dimension
         super().__init__(domain, slots, variance, rank=size)
         self.leverage = 0.0
         self.inverses = scratch(slots, size, size)
-        self.matrices = scratch(slots * (domain.shape != BALL), size, size)
-        self.face = scratch(size * (domain.shape != BALL), size)
+        self.dense = DenseSystems(slots, size * (domain.shape != BALL))
 
     @kernel
     def forget(self, slot: int) -> None:
         set_identity(self.inverses[slot], self.variance)
-        if len(self.matrices):
-            set_identity(self.matrices[slot], 1.0 / self.variance)
+        if self.domain.shape != BALL:
+            set_identity(self.dense.matrices[slot], 1.0 / self.variance)
 
     @kernel
     def absorb(self, slot: int) -> None:
@@ -40,28 +39,16 @@ class FullExperts(NewtonExperts):
         scale(direction, root)
         add_outer(self.inverses[slot], -1.0, direction)
         scale(direction, root)
-        if len(self.matrices):
-            add_outer(self.matrices[slot], 1.0, self.scaled)
+        if self.domain.shape != BALL:
+            add_outer(self.dense.matrices[slot], 1.0, self.scaled)
 
     @kernel
     def solve(self, slot: int, vector: Shown, out: Vector) -> None:
         multiply(self.inverses[slot], vector, out)
 
     @kernel
-    def multiply(self, slot: int, vector: Shown, out: Vector) -> None:
-        multiply(self.matrices[slot], vector, out)
-
-    @kernel
-    def factor_face(self, slot: int, free: Integers) -> None:
-        for a in range(len(free)):
-            row, packed = self.matrices[slot, free[a]], self.face[a]
-            for b in range(a + 1):
-                packed[b] = row[free[b]]
-        cholesky(self.face, len(free))
-
-    @kernel
-    def solve_face(self, vector: Vector) -> None:
-        cholesky_solve(self.face, len(vector), vector)
+    def system(self) -> DenseSystems:
+        return self.dense
 
 
 @kernel

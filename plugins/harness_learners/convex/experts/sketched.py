@@ -10,7 +10,7 @@ and the small matrix's Cholesky factor grows a row at a time. At m = d + 1 nothi
 
 import math
 
-from harness.compiled import Cube, Integers, Matrix, Shown, Vector, kernel, scratch
+from harness.compiled import Cube, Integers, Matrix, Shown, State, Vector, kernel, scratch
 from harness.numerics.domains import Domain
 from harness.numerics.eigen import diagonalise
 from harness.numerics.linear import cholesky, cholesky_solve, multiply
@@ -94,6 +94,10 @@ class SketchedExperts(NewtonExperts):
         cholesky_solve(factor, count, inner)
         _add_rows(vector, -1.0, inner, rows)
         scale(vector, self.variance)
+
+    @kernel
+    def system(self) -> State:
+        return self
 
     @kernel
     def multiply(self, slot: int, vector: Shown, out: Vector) -> None:
