@@ -230,3 +230,28 @@ def test_the_default_is_within_twice_minimax_of_every_adversary(dimension, horiz
         except harness.Skip:
             continue
         assert match.regret <= 2 * match.minimax, plan.name
+
+
+def test_a_vanishing_last_asset_does_not_swamp_the_others():
+    """Here the last weight of some instances falls below 1e-10."""
+    race = play("crp", adversary("kelly", dimension=50), horizon=10_000, seed=100).outcomes
+    match = play("pae-dons", race)
+    assert match.regret <= 2 * match.minimax
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 10**6),
+    dimension=st.sampled_from([2, 5, 16]),
+    eta=st.sampled_from([1e-30, 1, 1e4]),
+    beta=st.sampled_from([1e-30, 1e-3, 4, 1e4]),
+    absorb=st.booleans(),
+    steps=st.sampled_from([1, 6]),
+)
+def test_dons_stays_legal_at_the_ends_of_its_ranges(seed, dimension, eta, beta, absorb, steps):
+    params = {"eta": eta, "beta": beta, "absorb": absorb, "steps": steps}
+    rng = np.random.default_rng(seed)
+    rows = returns_with_zeros(seed, 30, dimension) ** rng.choice([1, 100], (30, 1))
+    returns = np.repeat(rows, rng.choice([1, 300], 30), axis=0)
+    actions = play(learner("dons", damping=1, **params), returns).actions
+    assert actions.min() >= (1 - 1e-12) / returns.size

@@ -1,22 +1,30 @@
-"""Solves DONS's Newton system (P + C) x = n in each lane, where P = diag(e) + c 1 1'.
+"""Solves DONS's Newton system in each lane: (D + C) x = n - nu 1, with D diagonal and sum x = 0.
 
-P inverts in O(d). With it as the preconditioner, conjugate gradients need one to three products
-with C on market data, so a step costs O(d^2). Small or hard systems go to Cholesky instead.
+With D as the preconditioner, conjugate gradients need one to three products with C on market
+data, so a step costs O(d^2). Small or hard systems go to Cholesky instead.
+
+Eliminating the last coordinate would add its D_d to every entry, and once that asset's weight is
+tiny, nothing else in the matrix would survive rounding.
 """
 
 from harness.compiled import State, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import Pack, PackVector, any_less, spread
+from harness.compiled.packs import Pack, PackVector, any_less, spread, where_less
 from harness_learners.portfolio.dons.curvature import Curvature, triangle, triangle_row
 
-_SMALL = 12  # up to this size Cholesky beats even two iterations
-_ROUNDS_BEFORE_RETRY = 32
+_SMALL = 13  # up to this size Cholesky beats even two iterations
+_SOLVES_BEFORE_RETRY = 32
 _TINY = 1e-300  # a lane that has converged divides 0 by this
 
 
+@kernel
+def larger(left: Pack, right: Pack) -> Pack:
+    return where_less(left, right, right, left)
+
+
 class NewtonSystem(State):
-    """Set `diagonal` (e) and `gradient` (n), then `solve`. It leaves x in `step`, and C x in
-    `curved_step`."""
+    """Set `diagonal` (D) and `gradient` (n), then `solve`. It leaves x in `step`, and C x + nu 1
+    in `curved_step`."""
 
     curvature: Curvature
     diagonal: PackVector
@@ -24,53 +32,52 @@ class NewtonSystem(State):
     step: PackVector
     curved_step: PackVector
     iteration_limit: int
-    direct_rounds: int
+    direct_solves: int
     inverse: PackVector
     residual: PackVector
     search: PackVector
-    plain_search: PackVector  # P times the search direction
     work: PackVector
     factor: PackVector
 
     def __init__(self, size: int) -> None:
         self.iteration_limit = 0 if size <= _SMALL else 3 + size // 6
         self.curvature = Curvature(size, kept=0 if size <= _SMALL else size // 3)
-        self.direct_rounds = 0
-        vectors = (scratch(size, PACK_WIDTH) for _ in range(9))
-        self.diagonal, self.gradient, self.step, self.curved_step, *rest = vectors
-        self.inverse, self.residual, self.search, self.plain_search, self.work = rest
+        self.direct_solves = 0
+        vectors = [scratch(size, PACK_WIDTH) for _ in range(8)]
+        self.diagonal, self.gradient, self.step, self.curved_step = vectors[:4]
+        self.inverse, self.residual, self.search, self.work = vectors[4:]
         self.factor = triangle(size)
 
     @kernel
-    def solve(self, shared: Pack, tolerance: float) -> Pack:
-        """`shared` is c. Iteration stops at a squared error, in the system's norm, of
-        `tolerance`. Returns n.x, the squared Newton decrement."""
-        step, residual = self.step, self.residual
-        self.direct_rounds -= 1
-        if not (self.direct_rounds < 0 < self.iteration_limit and self.iterate(shared, tolerance)):
-            self.factorise(shared)
+    def solve(self, tolerance: float) -> Pack:
+        """Iteration stops at a squared error, in the system's norm, of `tolerance`.
+
+        Returns the squared Newton decrement n.x. It is never below x'D x, whatever the rounding,
+        because that is what keeps a damped step inside the simplex.
+        """
+        self.direct_solves -= 1
+        if not (self.direct_solves < 0 < self.iteration_limit and self.iterate(tolerance)):
+            self.factorise()
             self.substitute()
-        total, decrement = spread(0.0), spread(0.0)
+        step, decrement, least = self.step, spread(0.0), spread(0.0)
         for i in range(len(step)):
-            total, decrement = total + step[i], decrement + step[i] * self.gradient[i]
-        for i in range(len(step)):
-            plain = self.diagonal[i] * step[i] + shared * total
-            self.curved_step[i] = self.gradient[i] - residual[i] - plain
-        return decrement
+            plain = self.diagonal[i] * step[i]
+            decrement, least = decrement + step[i] * self.gradient[i], least + step[i] * plain
+            self.curved_step[i] = self.gradient[i] - self.residual[i] - plain
+        return larger(decrement, least)
 
     @kernel
-    def iterate(self, shared: Pack, tolerance: float) -> bool:
-        """Preconditioned conjugate gradients. False if they did not converge in time."""
-        search, plain, residual, work = self.search, self.plain_search, self.residual, self.work
-        inverse_sum = spread(0.0)
+    def iterate(self, tolerance: float) -> bool:
+        """Projected conjugate gradients. False if they did not converge in time."""
+        search, work, inverse_sum = self.search, self.work, spread(0.0)
         for i in range(len(search)):
             self.inverse[i] = 1.0 / self.diagonal[i]
             inverse_sum = inverse_sum + self.inverse[i]
-            residual[i] = self.gradient[i]
-            self.step[i] = search[i] = plain[i] = spread(0.0)
-        correction, previous = shared / (1.0 + shared * inverse_sum), spread(1.0)
+            self.residual[i] = self.gradient[i]
+            self.step[i] = search[i] = spread(0.0)
+        normaliser, previous = 1.0 / inverse_sum, spread(1.0)
         for iteration in range(self.iteration_limit + 1):
-            error = self.precondition(correction)
+            error = self.precondition(normaliser)
             if not any_less(tolerance, error):
                 return True
             if iteration == self.iteration_limit:
@@ -78,29 +85,29 @@ class NewtonSystem(State):
             momentum, previous = error / (previous + _TINY), error
             for i in range(len(search)):
                 search[i] = work[i] + momentum * search[i]
-                plain[i] = residual[i] + momentum * plain[i]
-                work[i] = plain[i]
+                work[i] = self.diagonal[i] * search[i]
             self.curvature.add_product(search, work)
             self.descend(error)
-        self.direct_rounds = _ROUNDS_BEFORE_RETRY
+        self.direct_solves = _SOLVES_BEFORE_RETRY
         return False
 
     @kernel
-    def precondition(self, correction: Pack) -> Pack:
-        """work = P^-1 residual, by Sherman-Morrison. Returns residual.work."""
+    def precondition(self, normaliser: Pack) -> Pack:
+        """Shift the residual so that work = D^-1 residual sums to zero. Returns residual.work."""
         inverse, residual, work = self.inverse, self.residual, self.work
-        total, error = spread(0.0), spread(0.0)
+        level, error = spread(0.0), spread(0.0)
         for i in range(len(work)):
-            total = total + inverse[i] * residual[i]
-        total = total * correction
+            level = level + inverse[i] * residual[i]
+        level = level * normaliser
         for i in range(len(work)):
-            work[i] = inverse[i] * (residual[i] - total)
+            residual[i] -= level
+            work[i] = inverse[i] * residual[i]
             error = error + work[i] * residual[i]
         return error
 
     @kernel
     def descend(self, error: Pack) -> None:
-        """Minimise along the search direction, whose product with P + C is in `work`."""
+        """Minimise along the search direction, whose product with D + C is in `work`."""
         search, work, bend = self.search, self.work, spread(_TINY)
         for i in range(len(search)):
             bend = bend + search[i] * work[i]
@@ -110,31 +117,35 @@ class NewtonSystem(State):
             self.residual[i] -= length * work[i]
 
     @kernel
-    def factorise(self, shared: Pack) -> None:
-        """P + C = L D L', with L in `factor` and the reciprocals of D in `inverse`."""
+    def factorise(self) -> None:
+        """D + C = L E L', with L in `factor` and the reciprocals of E in `inverse`."""
         scaled, inverse = self.work, self.inverse
         self.curvature.write(self.factor)
         for i in range(len(scaled)):
             row = triangle_row(self.factor, i)
-            pivot = row[i] + shared + self.diagonal[i]
+            pivot = row[i]
             for j in range(i):
-                other, rest = triangle_row(self.factor, j), row[j] + shared
+                other, rest = triangle_row(self.factor, j), row[j]
                 for k in range(j):
                     rest = rest - scaled[k] * other[k]
-                scaled[j], row[j] = rest, rest * inverse[j]
-                pivot = pivot - rest * row[j]
-            inverse[i] = 1.0 / pivot
+                multiplier = rest * inverse[j]
+                scaled[j], row[j], pivot = rest, multiplier, pivot - rest * multiplier
+            inverse[i] = 1.0 / (larger(pivot, spread(0.0)) + self.diagonal[i])
 
     @kernel
     def substitute(self) -> None:
-        step = self.step
+        """Forwards for both n and 1, which gives nu, and then backwards once."""
+        step, ones, inverse = self.step, self.work, self.inverse
+        pull, mass = spread(0.0), spread(0.0)
         for i in range(len(step)):
-            row, rest = triangle_row(self.factor, i), self.gradient[i]
+            row, rest, one = triangle_row(self.factor, i), self.gradient[i], spread(1.0)
             for j in range(i):
-                rest = rest - row[j] * step[j]
-            step[i] = rest
+                rest, one = rest - row[j] * step[j], one - row[j] * ones[j]
+            pull, mass = pull + one * inverse[i] * rest, mass + one * inverse[i] * one
+            step[i], ones[i] = rest, one
+        level = pull / mass
         for i in range(len(step)):
-            step[i] *= self.inverse[i]
+            step[i] = (step[i] - level * ones[i]) * inverse[i]
             self.residual[i] = spread(0.0)
         for i in range(len(step) - 1, 0, -1):
             row, entry = triangle_row(self.factor, i), step[i]

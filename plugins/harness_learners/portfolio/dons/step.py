@@ -1,17 +1,17 @@
 """The Damped Online Newton Step, for eight values of beta at once, one in each lane.
 
-The iterate w is on the simplex, and its first d - 1 coordinates are free. With barrier weights a,
-B(a)_i = a_d/w_d - a_i/w_i is the gradient of -sum a_i ln w_i. Start at w = 1/d, rho = d,
-a = 1/eta, V = (beta d/4) I and L = 0. Each round, play u = (1 - 1/T) w + 1/(d T), see r, and:
+The paper works in the first d - 1 coordinates. This is the same rule in all d, where no asset's
+tiny weight can swamp the others. Start at w = 1/d, rho = d, barrier weights a = 1/eta, L = 0 and
+V = (beta d/4) diag(1, .., 1, 0). Each round, play u = (1 - 1/T) w + 1/(d T), see r, and:
 
-    g_i    = (r_d - r_i) / (r.u)
+    g      = -(r - min r) / (r.u)
     rho_i  = 1/u_i wherever that is above 2 rho_i, and a'_i = (rho_i/d)^(-1/ln T) / eta
-    L     += g - B(a' - a);   a = a';   V += (beta/4) g g'
-    n      = L + B(a);        H = V + diag(a_i/w_i^2) + (a_d/w_d^2) 1 1'
-    s      = H^-1 n / (1 + damping sqrt(e eta) sqrt(n' H^-1 n))
-    w     -= s;               L -= V s
+    L     += g + (a' - a)/w;   a = a';   V += (beta/4) g g'
+    n      = L - a/w;          x = the Newton step for n and V + diag(a/w^2) with sum x = 0
+    s      = x / (1 + damping sqrt(e eta) sqrt(n.x))
+    w     -= s;                L -= V s
 
-L is the paper's G + V w. Carrying it saves a product with V and avoids cancellation.
+L is the paper's G + V w, up to a multiple of the ones vector.
 docs/dons.md lists where this differs from the printed algorithm. Two options, which are not the
 paper's, cure the lag behind an adversary that pays a single asset: `steps` and `absorb`.
 """
@@ -26,7 +26,8 @@ from harness.compiled import Matrix, Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
 from harness.compiled.packs import Pack, PackVector, any_less, root, spread, store, where_less
 from harness.numerics.simplex import divide_by_largest
-from harness_learners.portfolio.dons.newton import NewtonSystem
+from harness.numerics.vectors import smallest
+from harness_learners.portfolio.dons.newton import NewtonSystem, larger
 
 Eta = Annotated[float, Meta(ge=1e-30, le=1e4)]
 Beta = Annotated[float, Meta(ge=1e-30, le=1e4)]
@@ -51,10 +52,10 @@ class DonsLanes(State):
     quarter_beta: PackVector  # of length 1
     weights: PackVector
     triggers: PackVector  # 1 / (2 rho)
-    barrier: PackVector
-    absorbed: PackVector  # barrier weight beyond a
+    scheduled: PackVector  # a
+    barrier: PackVector  # a, and what was absorbed
     linear: PackVector
-    direction: Vector
+    returns: Vector
     system: NewtonSystem
 
     def __init__(
@@ -67,11 +68,12 @@ class DonsLanes(State):
         self.quarter_beta = scratch(1, PACK_WIDTH)
         self.weights = np.full((dimension, PACK_WIDTH), 1 / dimension)
         self.triggers = self.weights / 2
-        self.barrier = np.full((dimension, PACK_WIDTH), 1 / eta)
-        self.absorbs, self.absorbed = absorb, np.zeros((dimension, PACK_WIDTH))
-        self.linear = np.zeros((dimension - 1, PACK_WIDTH))
-        self.direction = scratch(dimension)
-        self.system = NewtonSystem(dimension - 1)
+        self.scheduled = np.full((dimension, PACK_WIDTH), 1 / eta)
+        self.barrier = self.scheduled.copy()
+        self.absorbs = absorb
+        self.linear = np.zeros((dimension, PACK_WIDTH))
+        self.returns = scratch(dimension)
+        self.system = NewtonSystem(dimension)
 
     @kernel
     def set_betas(self, betas: Pack) -> None:
@@ -88,35 +90,33 @@ class DonsLanes(State):
 
     @kernel
     def update(self, outcome: Shown) -> None:
-        returns, last = self.direction, len(outcome) - 1
+        returns, growth = self.returns, spread(0.0)
         divide_by_largest(outcome, returns)
-        growth = spread(0.0)
         for i in range(len(returns)):
             growth = growth + returns[i] * self.played(i)
             if any_less(self.played(i), self.triggers[i]):
                 self.lower_barrier(i)
-        inverse, direction = 1.0 / growth, returns[:last]
-        quadratic_share = self.absorb(returns, inverse) if self.absorbs else spread(1.0)
-        for i in range(last):
-            direction[i] = returns[last] - returns[i]
-            self.linear[i] += direction[i] * inverse
-        self.system.curvature.add(
-            direction, quadratic_share * self.quarter_beta[0] * inverse * inverse
-        )
+        inverse, least = 1.0 / growth, smallest(returns)
+        share = self.absorb(returns, inverse) if self.absorbs else spread(1.0)
+        for i in range(len(returns)):
+            returns[i] -= least
+            self.linear[i] -= returns[i] * inverse
+        self.system.curvature.add(returns, share * self.quarter_beta[0] * inverse * inverse)
         lag = spread(1.0)
         for _ in range(self.steps):
             lag = self.newton_step(lag)
             if not any_less(_SETTLED, lag):
                 break
+        self.remove_drift()
 
     @kernel
     def lower_barrier(self, asset: int) -> None:
         """Raise the asset's learning rate in the lanes where its weight has halved."""
         played, trigger = self.played(asset), self.triggers[asset]
         lowered = (played * len(self.weights)) ** (1.0 / self.log_horizon) / self.eta
-        barrier = where_less(played, trigger, lowered, self.barrier[asset])
-        self.keep_gradient(asset, barrier - self.barrier[asset])
-        self.barrier[asset] = barrier
+        lowered = where_less(played, trigger, lowered, self.scheduled[asset])
+        self.add_barrier(asset, lowered - self.scheduled[asset])
+        self.scheduled[asset] = lowered
         self.triggers[asset] = where_less(played, trigger, 0.5 * played, trigger)
 
     @kernel
@@ -131,42 +131,41 @@ class DonsLanes(State):
             if any_less(_DOMINANT * room, gain):
                 h = where_less(_DOMINANT * room, gain, gain / room, 0.0)
                 share = h * h * (h * h)
-                weight = self.quarter_beta[0] * share * h * h
-                self.absorbed[i] += weight
-                self.keep_gradient(i, weight)
+                self.add_barrier(i, self.quarter_beta[0] * share * h * h)
                 left = left - share
-        return where_less(left, 0.0, 0.0, left)
+        return larger(left, spread(0.0))
 
     @kernel
-    def keep_gradient(self, asset: int, added_barrier: Pack) -> None:
-        """L -= B(a' - a): a change of barrier must not move the iterate."""
-        shift = added_barrier / self.weights[asset]
-        if asset < len(self.linear):
-            self.linear[asset] += shift
-        else:
-            for i in range(len(self.linear)):
-                self.linear[i] -= shift
+    def add_barrier(self, asset: int, weight: Pack) -> None:
+        """L makes up for it, so that the iterate does not move."""
+        self.barrier[asset] += weight
+        self.linear[asset] += weight / self.weights[asset]
 
     @kernel
     def newton_step(self, lag: Pack) -> Pack:
         """Step in the lanes that still lag. Returns the share that the damping held back."""
-        weights, linear, system, last = self.weights, self.linear, self.system, len(self.linear)
-        ridge = self.quarter_beta[0] * len(weights)
-        last_pull = (self.barrier[last] + self.absorbed[last]) / weights[last]
-        for i in range(last):
+        weights, linear, system = self.weights, self.linear, self.system
+        ridge, none, last = self.quarter_beta[0] * len(weights), spread(0.0), len(weights) - 1
+        for i in range(len(weights)):
             inverse = 1.0 / weights[i]
-            pull = (self.barrier[i] + self.absorbed[i]) * inverse
-            system.gradient[i] = linear[i] + (last_pull - pull)
-            system.diagonal[i] = ridge + pull * inverse
-        decrement = system.solve(last_pull / weights[last], _STEP_ERROR**2 / self.eta)
-        length = 1.0 / (1.0 + self.brake * root(where_less(decrement, 0.0, 0.0, decrement)))
+            pull = self.barrier[i] * inverse
+            system.gradient[i] = linear[i] - pull
+            system.diagonal[i] = pull * inverse + (ridge if i < last else none)
+        length = 1.0 / (1.0 + self.brake * root(system.solve(_STEP_ERROR**2 / self.eta)))
         held_back = where_less(_SETTLED, lag, 1.0 - length, 0.0)
         length = where_less(_SETTLED, lag, length, 0.0)
-        moved = spread(0.0)
-        for i in range(last):
+        for i in range(len(weights)):
             step = length * system.step[i]
             weights[i] -= step
-            linear[i] -= length * system.curved_step[i] + ridge * step
-            moved = moved + step
-        weights[last] += moved
+            linear[i] -= length * system.curved_step[i] + (ridge if i < last else none) * step
         return held_back
+
+    @kernel
+    def remove_drift(self) -> None:
+        """Rounding lets the weights' sum wander."""
+        weights, mass = self.weights, spread(0.0)
+        for i in range(len(weights)):
+            mass = mass + weights[i]
+        if any_less(1e-26, (mass - 1.0) * (mass - 1.0)):
+            for i in range(len(weights)):
+                weights[i] /= mass
