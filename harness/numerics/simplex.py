@@ -3,7 +3,7 @@
 import math
 
 from harness.compiled import Shown, Vector, kernel
-from harness.numerics.vectors import dot, largest, normalise, total
+from harness.numerics.vectors import dot, largest, total
 
 SUM_TOLERANCE = 1e-9
 # Between these, a portfolio's return and its reciprocal keep every digit.
@@ -32,14 +32,13 @@ def project_on_simplex(point: Vector) -> None:
     for i in range(len(point)):
         point[i] -= top
     threshold, kept = -1.0, len(point) + 1
-    while True:
+    while kept > 1:
         mass, count = _above(point, threshold)
         if count >= kept:
             break
         threshold, kept = (mass - 1.0) / count, count
     for i in range(len(point)):
         point[i] = max(point[i] - threshold, 0.0)
-    normalise(point)
 
 
 @kernel(reorder=True)
@@ -96,6 +95,12 @@ def divide_by_largest(returns: Shown, out: Vector) -> None:
 @kernel
 def drift(portfolio: Shown, returns: Shown, out: Vector) -> None:
     """The weights after prices have moved and before any trade. `out` may be `portfolio`."""
+    growth = dot(portfolio, returns)
+    if 1e-3 < growth < 1e3:  # so near 1 that no small weight underflows on the way
+        inverse = 1.0 / growth
+        for i in range(len(returns)):
+            out[i] = portfolio[i] * returns[i] * inverse
+        return
     top = largest(returns)
     for i in range(len(returns)):
         out[i] = portfolio[i] * (returns[i] / top)

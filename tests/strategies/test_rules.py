@@ -74,9 +74,10 @@ def assert_log_optimal(portfolio, rounds):
         assert (rounds.T / (rounds @ portfolio)).mean(axis=1).max() <= 1 + 1e-11
 
 
+@pytest.mark.parametrize("roughness", [0.1, 3, 30])
 @given(seeds, dimensions, st.integers(2, 4), st.floats(-0.5, 0.7), st.sampled_from([None, 1, 13]))
-def test_corn_is_optimal_on_the_correlated_rounds(seed, dimension, window, rho, history):
-    returns = market_with_lulls(seed, 45, dimension) ** 5
+def test_corn_is_optimal_on_the_correlated_rounds(roughness, seed, dimension, window, rho, history):
+    returns = market_with_lulls(seed, 45, dimension) ** roughness
     params = {"window": window, "rho": rho + 1e-6, "history": history}
     for t, portfolio in enumerate(play("corn", returns, **params).actions):
         assert_log_optimal(portfolio, returns[plain.correlated_rounds(returns[:t], **params)])

@@ -14,17 +14,14 @@ import math
 from typing import Literal
 
 from harness import Citation, Learner
-from harness.compiled import Copies, Vector, kernel, scratch
+from harness.compiled import Copies, Vector, kernel
 from harness.numerics.elementary import log_in_place
-from harness.numerics.vectors import add_multiple, copy, fill, normalise
+from harness.numerics.vectors import copy
+from harness_learners.portfolio.market.claims import Claims
 from harness_learners.portfolio.market.committee import Committee
 from harness_learners.portfolio.market.lagged import LaggedMoments
 from harness_learners.portfolio.market.recent import Recent
 from harness_learners.portfolio.market.strategy import CLIPPING, Strategy, Window, check_work
-
-# The rule jumps at M_ij = 0 and at mu_i = mu_j. The drift of a running sum must decide neither.
-_ZERO_CORRELATION = 2e-13
-_CLOSE_MEANS = 1e-12
 
 
 class Anticor(Strategy):
@@ -36,9 +33,7 @@ class Anticor(Strategy):
     logs: Recent
     moments: Copies[LaggedMoments]
     committee: Committee
-    reversal: Vector  # max(0, -M_ii)
-    claims: Vector
-    received: Vector
+    claims: Claims
 
     def __init__(
         self,
@@ -54,7 +49,7 @@ class Anticor(Strategy):
         self.recent, self.logs = Recent(window, dimension), Recent(2 * window + 1, dimension)
         self.moments = Copies(LaggedMoments(dimension), experts)
         self.committee = Committee(experts, dimension)
-        self.reversal, self.claims, self.received = (scratch(dimension) for _ in range(3))
+        self.claims = Claims(dimension)
 
     @kernel
     def rebalance(self) -> None:
@@ -77,42 +72,12 @@ class Anticor(Strategy):
         if self.round == 2 * window:
             self.moments.restart(expert)
         if self.round >= 2 * window:
-            self.moments[expert].advance(self.logs, window)
-            self.transfer(self.moments[expert], window, portfolio)
-
-    @kernel
-    def transfer(self, moments: LaggedMoments, window: int, portfolio: Vector) -> None:
-        received, exact = self.received, False
-        fill(received, 0.0)
-        for i in range(len(portfolio)):
-            self.reversal[i] = max(0.0, -moments.correlation(i, i))
-        for i in range(len(portfolio)):
-            if portfolio[i] > 0.0:
-                claimed, close = self.claims_on(moments, i)
-                if close and not exact:
-                    self.exact_means(window, moments.later.mean)
-                    claimed, exact = self.claims_on(moments, i)[0], True
-                if claimed > 0.0:
-                    add_multiple(received, portfolio[i] / claimed, self.claims)
-                    portfolio[i] = 0.0
-        add_multiple(portfolio, 1.0, received)
-        normalise(portfolio)
-
-    @kernel(reorder=True)
-    def claims_on(self, moments: LaggedMoments, i: int) -> tuple[float, bool]:
-        """Set `claims`. Returns their sum, and whether another asset's mean is close to i's."""
-        claims, reversal, mean = self.claims, self.reversal, moments.later.mean
-        products, scale = moments.products[i], moments.later.scale
-        own_scale, own_reversal, own_mean = moments.earlier.scale[i], reversal[i], mean[i]
-        claimed, close = 0.0, 0
-        for j in range(len(claims)):
-            correlation = products[j] * scale[j] * own_scale
-            claim = correlation + own_reversal + reversal[j]
-            claim = claim if (correlation > _ZERO_CORRELATION) & (mean[j] <= own_mean) else 0.0
-            claims[j] = claim
-            claimed += claim
-            close += abs(mean[j] - own_mean) < _CLOSE_MEANS
-        return claimed, close > 1
+            moments = self.moments[expert]
+            moments.advance(self.logs, window)
+            if self.claims.stake(moments):
+                self.exact_means(window, moments.later.mean)
+                self.claims.stake(moments)
+            self.claims.settle(portfolio)
 
     @kernel
     def exact_means(self, window: int, out: Vector) -> None:

@@ -61,7 +61,7 @@ class Bnn(Strategy):
     @kernel
     def rebalance(self) -> None:
         self.archive.add(self.relatives)
-        self.sample.remember(self.relatives)
+        self.sample.past.add(self.relatives)
         fill(self.distances[self.archive.first() : self.round], 0.0)
         if self.neighbours:
             self.run_single()

@@ -59,7 +59,7 @@ class Corn(Strategy):
     def rebalance(self) -> None:
         archive = self.archive
         archive.add(self.relatives)
-        self.sample.remember(self.relatives)
+        self.sample.past.add(self.relatives)
         copy(self.relatives, self.pattern.push())
         if self.round >= archive.window:
             self.describe_pattern()

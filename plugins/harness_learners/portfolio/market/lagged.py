@@ -9,8 +9,11 @@ when a column's variance collapses, and at intervals besides.
 
 import math
 
-from harness.compiled import Matrix, Shown, State, Vector, kernel, scratch
+from harness.compiled import Shown, State, Vector, kernel, scratch
+from harness.compiled.fields import PACK_WIDTH
+from harness.compiled.packs import PackMatrix, PackVector, spread
 from harness.numerics.vectors import add_multiple, fill
+from harness_learners.portfolio.market.lanes import Lanes, packs_for
 from harness_learners.portfolio.market.recent import Recent
 from harness_learners.portfolio.market.strategy import NEGLIGIBLE
 
@@ -56,11 +59,17 @@ class Columns(State):
         for i in range(len(mean)):
             self.left[i] = leaving[i] - mean[i]
         add_multiple(mean, share, change)
-        for i in range(len(mean)):
-            self.entered[i] = entering[i] - mean[i]
+        self.centre(entering)
         for i in range(len(mean)):
             self.squares[i] += change[i] * (self.entered[i] + self.left[i])
         return self.rescale(window)
+
+    @kernel
+    def centre(self, row: Shown) -> Vector:
+        """Sets and returns `entered`."""
+        for i in range(len(row)):
+            self.entered[i] = row[i] - self.mean[i]
+        return self.entered
 
     @kernel
     def rescale(self, window: int) -> bool:
@@ -75,54 +84,61 @@ class Columns(State):
 
 
 class LaggedMoments(State):
-    """Of the `later` window, which ends at the latest row, and the `earlier` one before it."""
+    """Of the `later` window, which ends at the latest row, and the `earlier` one before it.
+
+    `products` are about the means. Entry [b, j] pairs pack b of the earlier with later column j.
+    """
 
     slides_left: int
     earlier: Columns
     later: Columns
-    products: Matrix  # of column i of the earlier and column j of the later, about their means
+    products: PackMatrix
+    diagonal: Vector  # of `products`
+    packed: PackVector
+    lanes: Lanes
 
     def __init__(self, dimension: int) -> None:
         self.slides_left = 0
         self.earlier, self.later = Columns(dimension), Columns(dimension)
-        self.products = scratch(dimension, dimension)
+        self.products = scratch(packs_for(dimension), dimension, PACK_WIDTH)
+        self.diagonal = scratch(dimension)
+        self.packed, self.lanes = scratch(packs_for(dimension), PACK_WIDTH), Lanes(dimension)
 
     @kernel
     def advance(self, rows: Recent, window: int) -> None:
         """Call it after each push from the 2 `window`-th on. `rows` has room for one more."""
         self.slides_left -= 1
+        earlier, later = self.earlier, self.later
         if (
             self.slides_left >= 0
-            and self.later.slide(rows.ago(0), rows.ago(window), window)
-            and self.earlier.slide(rows.ago(window), rows.ago(2 * window), window)
+            and later.slide(rows.ago(0), rows.ago(window), window)
+            and earlier.slide(rows.ago(window), rows.ago(2 * window), window)
         ):
-            self.slide_products()
+            self.add_product(earlier.change, later.entered)
+            self.add_product(earlier.left, later.change)
         else:
             self.recount(rows, window)
 
-    @kernel(reorder=True)
-    def slide_products(self) -> None:
-        entered, change = self.later.entered, self.later.change
-        for i in range(len(change)):
-            row, first, second = self.products[i], self.earlier.change[i], self.earlier.left[i]
-            for j in range(len(change)):
-                row[j] += first * entered[j] + second * change[j]
+    @kernel
+    def add_product(self, earlier: Shown, later: Shown) -> None:
+        packed = self.packed
+        self.lanes.load(earlier, packed)
+        for block in range(len(packed)):
+            pack, products = packed[block], self.products[block]
+            for j in range(len(later)):
+                products[j] += pack * later[j]
+        for j in range(len(later)):
+            self.diagonal[j] += earlier[j] * later[j]
 
     @kernel
     def recount(self, rows: Recent, window: int) -> None:
         self.slides_left = _LIFETIME
-        self.later.recount(rows, 0, window)
-        self.earlier.recount(rows, window, window)
-        products, centred = self.products, self.later.entered
-        for i in range(len(products)):
-            fill(products[i], 0.0)
+        earlier, later = self.earlier, self.later
+        later.recount(rows, 0, window)
+        earlier.recount(rows, window, window)
+        fill(self.diagonal, 0.0)
+        for block in range(len(self.products)):
+            for j in range(len(self.diagonal)):
+                self.products[block, j] = spread(0.0)
         for age in range(window):
-            later, earlier = rows.ago(age), rows.ago(age + window)
-            for j in range(len(centred)):
-                centred[j] = later[j] - self.later.mean[j]
-            for i in range(len(products)):
-                add_multiple(products[i], earlier[i] - self.earlier.mean[i], centred)
-
-    @kernel
-    def correlation(self, i: int, j: int) -> float:
-        return float(self.products[i, j] * self.earlier.scale[i] * self.later.scale[j])
+            self.add_product(earlier.centre(rows.ago(age + window)), later.centre(rows.ago(age)))

@@ -5,72 +5,96 @@ The distance between two points is |a (y - z)|, for given units a.
 
 import math
 
-from harness.compiled import Matrix, Shown, ShownMatrix, State, Vector, kernel, scratch
-from harness.numerics.vectors import add_multiple, copy, fill
+from harness.compiled import Shown, ShownMatrix, State, Vector, kernel, scratch
+from harness.compiled.fields import PACK_WIDTH
+from harness.compiled.packs import PackMatrix, PackVector, spread, where_less
+from harness.numerics.vectors import copy
+from harness_learners.portfolio.market.lanes import Lanes, packs_for
 
-MAX_STEPS = 200
+_MAX_STEPS = 200
 _TOLERANCE = 1e-9  # of a step, relative, in the 1-norm
 _COINCIDENT = 1e-15
 
 
 class GeometricMedian(State):
-    """Work space for `count` points."""
+    """Work space for `count` points with positive coordinates."""
 
-    ranked: Matrix
-    pull: Vector
-    steps: int
+    points: PackMatrix
+    ranked: PackMatrix
+    units: PackVector
+    estimate: PackVector
+    weights: Vector  # 1 / distance, or 0 for a point that the estimate has hit
+    lanes: Lanes
 
     def __init__(self, count: int, dimension: int) -> None:
-        self.ranked, self.pull = scratch(count, dimension), scratch(dimension)
-        self.steps = 0
+        packs = packs_for(dimension)
+        self.points, self.ranked = (scratch(count, packs, PACK_WIDTH) for _ in range(2))
+        self.units, self.estimate = (scratch(packs, PACK_WIDTH) for _ in range(2))
+        self.weights, self.lanes = scratch(count), Lanes(dimension)
 
     @kernel
     def find(self, points: ShownMatrix, units: Shown, out: Vector) -> None:
-        self.start(points, out)
-        for _ in range(MAX_STEPS):
-            self.steps += 1
-            if not self.step(points, units, out):
+        for k in range(len(points)):
+            self.lanes.load(points[k], self.points[k])
+        self.lanes.load(units, self.units)
+        self.start()
+        for _ in range(_MAX_STEPS):
+            mass, hits = self.weigh()
+            if hits == len(points) or not self.move(mass, self.inertia() if hits else 0.0):
                 break
+        copy(self.lanes.unload(self.estimate)[: len(out)], out)
 
     @kernel
-    def start(self, points: ShownMatrix, out: Vector) -> None:
-        """The median of each coordinate. An insertion network sorts them all at once."""
-        ranked, count = self.ranked, len(points)
-        for k in range(count):
-            copy(points[k], ranked[k])
-            for j in range(k, 0, -1):
-                low, high = ranked[j - 1], ranked[j]
-                for i in range(len(out)):
-                    low[i], high[i] = min(low[i], high[i]), max(low[i], high[i])
-        for i in range(len(out)):
-            out[i] = 0.5 * (ranked[(count - 1) // 2, i] + ranked[count // 2, i])
+    def start(self) -> None:
+        """At the median of each coordinate. An insertion network sorts all lanes at once."""
+        ranked, count = self.ranked, len(self.points)
+        for j in range(len(self.estimate)):
+            for k in range(count):
+                new = self.points[k, j]
+                for place in range(k):
+                    old = ranked[place, j]
+                    low, new = where_less(new, old, new, old), where_less(new, old, old, new)
+                    ranked[place, j] = low
+                ranked[k, j] = new
+            self.estimate[j] = 0.5 * (ranked[(count - 1) // 2, j] + ranked[count // 2, j])
 
-    @kernel(reorder=True)
-    def step(self, points: ShownMatrix, units: Shown, out: Vector) -> bool:
-        pull, mass, missed = self.pull, 0.0, 0
-        fill(pull, 0.0)
-        for k in range(len(points)):
-            point, square = points[k], 0.0
-            for i in range(len(out)):
-                square += (units[i] * (point[i] - out[i])) ** 2
-            if square < _COINCIDENT**2:
-                missed += 1
-            else:
-                weight = 1.0 / math.sqrt(square)
-                add_multiple(pull, weight, point)
-                mass += weight
-        if missed == len(points):
-            return False
-        stay = 0.0
-        if missed:
-            force = 0.0
-            for i in range(len(out)):
-                force += (units[i] * (pull[i] - mass * out[i])) ** 2
-            stay = min(1.0, 1.0 / math.sqrt(force)) if force > 0 else 0.0
-        moved, size, share = 0.0, 0.0, (1 - stay) / mass
-        for i in range(len(out)):
-            new = share * pull[i] + stay * out[i]
-            moved += units[i] * abs(new - out[i])
-            size += units[i] * out[i]
-            out[i] = new
-        return moved > _TOLERANCE * size
+    @kernel
+    def weigh(self) -> tuple[float, int]:
+        """Set `weights`. Returns their sum and the number of hits."""
+        mass, hits = 0.0, 0
+        for k in range(len(self.weights)):
+            point, squares = self.points[k], spread(0.0)
+            for j in range(len(point)):
+                gap = self.units[j] * (point[j] - self.estimate[j])
+                squares = squares + gap * gap
+            square = self.lanes.total(squares)
+            hit = square < _COINCIDENT**2
+            self.weights[k] = 0.0 if hit else 1.0 / math.sqrt(square)
+            mass, hits = mass + self.weights[k], hits + hit
+        return mass, hits
+
+    @kernel
+    def inertia(self) -> float:
+        """The share of the estimate that a hit holds in place against the other points' pull."""
+        squares = spread(0.0)
+        for j in range(len(self.estimate)):
+            pull = spread(0.0)
+            for k in range(len(self.weights)):
+                pull = pull + self.weights[k] * (self.points[k, j] - self.estimate[j])
+            squares = squares + (self.units[j] * pull) * (self.units[j] * pull)
+        force = math.sqrt(self.lanes.total(squares))
+        return min(1.0, 1.0 / force) if force > 0.0 else 0.0
+
+    @kernel
+    def move(self, mass: float, inertia: float) -> bool:
+        """To the weighted mean of the points. Returns whether that was far enough to go on."""
+        share, surplus = (1.0 - inertia) / mass, spread(0.0)
+        for j in range(len(self.estimate)):
+            old, summed = self.estimate[j], spread(0.0)
+            for k in range(len(self.weights)):
+                summed = summed + self.weights[k] * self.points[k, j]
+            new = share * summed + inertia * old
+            moved = where_less(new, old, old - new, new - old)
+            surplus = surplus + self.units[j] * (moved - _TOLERANCE * old)
+            self.estimate[j] = new
+        return self.lanes.total(surplus) > 0.0
