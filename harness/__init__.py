@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from harness.hooks import declared_in, hookimpl
     from harness.match import Match
     from harness.parameters import Base, Dimension, Fraction, NonNegative, Positive, Whole
+    from harness.reading import read_returns
     from harness.registry import load_plugin
     from harness.running.tournament import tournament
     from harness.specs import Adversary, Citation, Game, Learner, Reduction
-    from harness.tables import Table
+    from harness.tables import DataNote, Table
 
 _HOMES = {
     "api": ("adversary", "dataset", "learner", "play", "start"),
@@ -23,16 +24,18 @@ _HOMES = {
     "hooks": ("declared_in", "hookimpl"),
     "match": ("Match",),
     "parameters": ("Base", "Dimension", "Fraction", "NonNegative", "Positive", "Whole"),
+    "reading": ("read_returns",),
     "registry": ("load_plugin",),
     "running.tournament": ("tournament",),
     "specs": ("Adversary", "Citation", "Game", "Learner", "Reduction"),
-    "tables": ("Table",),
+    "tables": ("DataNote", "Table"),
 }
 
 __all__ = [
     "Adversary",
     "Base",
     "Citation",
+    "DataNote",
     "DataUnavailable",
     "Dimension",
     "Fraction",
@@ -55,6 +58,7 @@ __all__ = [
     "learner",
     "load_plugin",
     "play",
+    "read_returns",
     "start",
     "tournament",
 ]

@@ -7,14 +7,14 @@ from msgspec import Meta
 from harness import registry
 from harness.arena import against_adversary, against_table, game_against
 from harness.building import build_rules
-from harness.choices import Choice, Resolver
+from harness.choices import Choice, Configured, Resolver
 from harness.errors import InputError, unknown
 from harness.live import Live
 from harness.match import Match
 from harness.parameters import Whole, convert
 from harness.referee import Referee
 from harness.specs import Adversary, Learner
-from harness.tables import Table, as_table
+from harness.tables import Table, as_table, is_frame, tell
 
 Seed = Annotated[int, Meta(ge=0)]
 
@@ -72,10 +72,21 @@ def play(
         configured = game_against(resolver, settings, opponent)
         arena = against_adversary(configured, opponent, horizon, seed)
     else:
-        # Copied, because the regret is computed later.
-        table = as_table(against, copy=True)
-        arena = against_table(resolver.settings(settings), table, horizon, seed)
+        configured = resolver.settings(settings)
+        arena = against_table(configured, _given_table(against, configured), horizon, seed)
+    # Whoever holds a Table was told of its notes when it was read.
+    if arena.fixed and not isinstance(against, Table):
+        tell(arena.fixed.rounds.notes)
     return Referee(player, arena).finish()
+
+
+def _given_table(data: Any, game: Configured) -> Table:
+    """Copied, because the regret is computed later. A Table is taken at its word."""
+    table = as_table(data, copy=True)
+    check = getattr(game.spec.factory, "check_given", None)
+    if check and not isinstance(data, Table):
+        check(table, is_frame(data))
+    return table
 
 
 def start(

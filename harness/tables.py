@@ -1,5 +1,6 @@
 """A table of rounds: a NumPy array that also knows its columns' names and its rows' dates."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.errors import InputError
+from harness.text import for_terminal
 
 
 class Table(np.ndarray[Any, np.dtype[np.float64]]):
@@ -43,8 +45,30 @@ class Table(np.ndarray[Any, np.dtype[np.float64]]):
         return Table(self[:rows], self.names, dates, self.notes)
 
 
+class DataNote(UserWarning):
+    """Something was done to the data that its user should know of, such as filling a gap."""
+
+
+def tell(notes: Sequence[str]) -> None:
+    """Warn the caller of the public function that calls this."""
+    for note in notes:
+        warnings.warn(for_terminal(note), DataNote, stacklevel=3)
+
+
+def is_frame(data: Any) -> bool:
+    """Whether it is a frame or a series of pandas or Polars, neither of which is imported."""
+    return any(
+        kind.__module__.partition(".")[0] in ("pandas", "polars") for kind in type(data).__mro__
+    )
+
+
 def as_table(data: Any, copy: bool) -> Table:
     """From an array, nested lists or a data frame. A flat list is one column."""
+    if is_frame(data):
+        from harness.reading.frames import sheet_of
+        from harness.reading.rounds import rounds_of
+
+        return rounds_of(sheet_of(data, "the frame"), None, None, None, from_frame=True)
     try:
         values = np.array(data, dtype=np.float64, order="C", copy=copy or None)
     except (TypeError, ValueError) as error:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from harness.compiled.fields import Integers
 from harness.reading.sheet import Sheet
 from harness.reading.spelling import DATE, MONTHS
 
@@ -18,8 +19,8 @@ _DATE_NAME = re.compile(
     r"|caldt|datadate|tradedate|yyyymm(dd)?|дата|日付|日期"
 )
 # Columns with these names hold dates if they can be read as dates.
-_VAGUE_NAMES = ("", "time", "day", "week", "month", "year", "period", "data", "index", "unnamed: 0")
-_COUNTER_NAMES = (*_VAGUE_NAMES, "t", "round", "row", "step", "id", "no", "no.", "#")
+_VAGUE_NAMES = ("", "time", "day", "week", "month", "year", "period", "data", "unnamed: 0")
+_COUNTER_NAMES = (*_VAGUE_NAMES, "index", "t", "round", "row", "step", "id", "no", "no.", "#")
 _SERIAL_OF_1970 = 25_569  # the days that spreadsheets count up to 1970-01-01
 
 
@@ -36,6 +37,7 @@ def find_dates(sheet: Sheet, day_first: bool | None) -> Timeline:
     if len(columns) > 1 and _counts_rows(sheet, columns[0]):
         columns = columns[1:]
     dated = [column for column in columns if _holds_dates(sheet, column)]
+    dated = dated or [column for column in columns[:1] if _holds_numbered_dates(sheet, column)]
     if not dated:
         return Timeline(None, None, columns)
     first, *copies = dated
@@ -71,21 +73,24 @@ def _counts_rows(sheet: Sheet, column: int) -> bool:
     counts = sheet.text(column).cast(pl.Int64, strict=False)
     if counts.null_count():
         return False
+    consecutive = bool((np.diff(counts.to_numpy()) == 1).all())
     if name in ("", "unnamed: 0"):
-        return _as_numbers(counts.cast(pl.Float64), named=False) is None
-    return counts[0] in (0, 1) and bool((np.diff(counts.to_numpy()) == 1).all())
+        return _as_numbers(counts.cast(pl.Float64), named=not consecutive) is None
+    return consecutive and counts[0] in (0, 1)
 
 
 def _holds_dates(sheet: Sheet, column: int) -> bool:
-    cells, name = sheet.cells[column], sheet.names[column].lower()
-    if cells.dtype in (pl.Date, pl.Datetime) or _DATE_NAME.fullmatch(name):
+    cells = sheet.cells[column]
+    if cells.dtype in (pl.Date, pl.Datetime) or _DATE_NAME.fullmatch(sheet.names[column].lower()):
         return not sheet.is_empty(column)
-    if cells.dtype == pl.String:
-        for cell in cells.drop_nulls().head(3):
-            if _spells_date(cell.strip().lower()):
-                return True
-    if column > 0 and name not in _VAGUE_NAMES[1:]:
+    if cells.dtype != pl.String:
         return False
+    return any(_spells_date(cell.strip().lower()) for cell in cells.drop_nulls().head(3))
+
+
+def _holds_numbered_dates(sheet: Sheet, column: int) -> bool:
+    """Such as 20240108, which only their order tells from other numbers."""
+    cells, name = sheet.cells[column], sheet.names[column].lower()
     numbers = cells.cast(pl.Float64, strict=False)
     named = bool(sheet.headers) and name in _VAGUE_NAMES
     stamps = None if numbers.null_count() else _as_numbers(numbers, named)
@@ -108,13 +113,17 @@ def _read(sheet: Sheet, column: int, day_first: bool | None) -> Dates:
     if cells.dtype in (pl.Date, pl.Datetime) and not getattr(cells.dtype, "time_zone", None):
         dates: Dates = cells.cast(pl.Datetime("us")).to_numpy()
     else:
-        text = sheet.text(column).str.to_lowercase()
+        # A long table repeats each date for every asset.
+        written = sheet.text(column).fill_null("")
+        distinct = written.unique(maintain_order=True)
+        index = written.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        text = distinct.str.to_lowercase()
         numbers = text.cast(pl.Float64, strict=False)
-        if 2 * numbers.null_count() < len(numbers):
+        if 2 * numbers.null_count() <= len(numbers):
             found = _as_numbers(numbers, named=True)
-            dates = np.full(len(text), "NaT", "datetime64[us]") if found is None else found
+            dates = np.full(len(index), "NaT", "datetime64[us]") if found is None else found[index]
         else:
-            dates = _Spelled(sheet, column, text).dates(day_first)
+            dates = _Spelled(sheet, column, text, index).dates(day_first)
     for row in np.flatnonzero(np.isnat(dates))[:1]:
         raise sheet.cell_error(row, column, "is not a date; write dates as 2024-01-31")
     return dates
@@ -156,16 +165,10 @@ def _civil(year: pl.Series, month: pl.Series | int, day: pl.Series | int) -> Dat
 class _Spelled:
     """Dates in two or three parts, such as 2024-01-31, 31 Jan 24 or 1/31/2024 4:00 PM."""
 
-    def __init__(self, sheet: Sheet, column: int, text: pl.Series) -> None:
-        self.sheet, self.column = sheet, column
-        # A long table repeats each date for every asset.
-        distinct = text.drop_nulls().unique()
-        self.index = (
-            text.replace_strict(distinct, pl.int_range(len(distinct), eager=True), default=None)
-            .fill_null(len(distinct))
-            .to_numpy()
-        )
-        self.parts = distinct.extend_constant(None, 1).str.extract_groups(DATE).struct.unnest()
+    def __init__(self, sheet: Sheet, column: int, distinct: pl.Series, index: Integers) -> None:
+        """`index` gives each row's place in `distinct`."""
+        self.sheet, self.column, self.index = sheet, column, index
+        self.parts = distinct.str.extract_groups(DATE).struct.unnest()
 
     def dates(self, day_first: bool | None) -> Dates:
         readings = {order: self._reading(order)[self.index] for order in ("ymd", "dmy", "mdy")}

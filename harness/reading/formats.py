@@ -14,7 +14,8 @@ import polars as pl
 from harness.errors import InputError, describe, unknown
 from harness.reading.frames import sheet_of
 from harness.reading.layout import UNIT_SEPARATOR, find_table, join_cells
-from harness.reading.sheet import Sheet, listed
+from harness.reading.sheet import Sheet
+from harness.reading.spelling import listed
 
 MAX_FILE_BYTES = 2**30  # after unpacking
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 40, 1000

@@ -7,18 +7,20 @@ import polars as pl
 
 from harness.errors import InputError
 from harness.reading.sheet import Sheet
-from harness.tables import Table, as_table
+from harness.tables import Table, as_table, is_frame
 
 
 def sheet_of(data: Any, source: str) -> Sheet:
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
+    if isinstance(data, pl.Series):
+        data = data.to_frame()
     if isinstance(data, pl.DataFrame):
         cells = [_plain(column) for column in data.get_columns()]
         # That is how pandas names an unnamed index in Parquet.
         headers = [["" if name.startswith("__index_level_") else name for name in data.columns]]
-    elif hasattr(data, "iloc"):
-        cells, headers = _from_pandas(data if data.ndim == 2 else data.to_frame())
+    elif is_frame(data):
+        cells, headers = _from_pandas(data if hasattr(data, "columns") else data.to_frame())
     else:
         try:
             cells, headers = _from_table(as_table(data, copy=False))

@@ -1,5 +1,6 @@
 """Turns cells into numbers: currency signs, thousands marks, decimal commas and percent signs."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from harness.reading.sheet import Sheet
 from harness.reading.spelling import CURRENCY, MISSING
 
 _OTHER_MARK: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
+_NUMBER_LIKE = re.compile(rf"^\W*(?:{CURRENCY})?\W*\d[\d\W]*(?:[eE][-+]?\d+|{CURRENCY})?\s*$")
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -53,12 +55,11 @@ def holds_words(sheet: Sheet, column: int) -> bool:
     cells = sheet.cells[column]
     if cells.dtype != pl.String:
         return cells.dtype.is_temporal()
-    if cells.head(5).cast(pl.Float64, strict=False).is_finite().any():
+    if any(map(_NUMBER_LIKE.match, cells.drop_nulls().head(5))):
         return False
-    text = sheet.text(column).drop_nulls().unique().str.to_lowercase()
-    text = text.filter(~text.is_in([*MISSING, "true", "false"]) & ~text.str.starts_with("#"))
-    bare = sheet.text(column).str.replace_all(CURRENCY, "")
-    return len(text) > 0 and not bare.str.contains(r"^\W*\d[\d\W]*([eE][-+]?\d+)?$").any()
+    text = cells.drop_nulls().unique().str.strip_chars()
+    words = ~text.str.to_lowercase().is_in([*MISSING, "true", "false"]) & ~text.str.starts_with("#")
+    return words.any() and not text.str.contains(_NUMBER_LIKE.pattern).any()
 
 
 def _pattern(mark: DecimalMark) -> str:

@@ -8,7 +8,8 @@ from harness.choices import at
 from harness.reading import DecimalMark
 from harness.reading.dates import chronological, find_dates
 from harness.reading.numbers import holds_words, read_numbers
-from harness.reading.sheet import Sheet, choose, listed
+from harness.reading.sheet import Sheet, choose
+from harness.reading.spelling import listed
 from harness.tables import Table
 
 _REMARK_NAMES = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
@@ -16,10 +17,12 @@ _REMARK_NAMES = ("note", "notes", "comment", "comments", "remark", "remarks", "d
 
 def rounds_of(
     sheet: Sheet,
-    wanted: Sequence[str] | None = None,
-    day_first: bool | None = None,
-    decimal: DecimalMark | None = None,
+    wanted: Sequence[str] | None,
+    day_first: bool | None,
+    decimal: DecimalMark | None,
+    from_frame: bool = False,
 ) -> Table:
+    """A frame's gaps are left for its game to explain, and a shuffle is not undone."""
     _, dates, columns = find_dates(sheet, day_first)
     if wanted is None:
         columns = _without_remarks(sheet, columns)
@@ -29,9 +32,12 @@ def rounds_of(
     if not columns:
         raise sheet.error("it has no columns of numbers")
     values = read_numbers(sheet, columns, decimal).values
-    for row, position in np.argwhere(np.isnan(values))[:1]:
+    if not from_frame and np.isnan(values).any():
+        row, position = np.argwhere(np.isnan(values))[0]
         raise sheet.cell_error(row, columns[position], "is not a number, and none may be missing")
     if dates is not None and (dates[1:] < dates[:-1]).any():
+        if from_frame and (dates[1:] > dates[:-1]).any():
+            raise sheet.error("its dates are out of order; sort it, or drop them to keep its order")
         order = chronological(dates)
         values, dates = values[order], dates[order]
         sheet.notes.append("the rows were put in order of date")

@@ -68,7 +68,7 @@ class Sheet:
         return InputError(f"{self.place(row, column)}: {subject} {problem}")
 
 
-def choose(noun: str, wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+def choose(noun: str, wanted: Sequence[str | int], names: Sequence[str]) -> list[int]:
     """The position in `names` of each wanted name. Letter case matters only where it must."""
     if isinstance(wanted, str) or not len(wanted):
         raise InputError(f"{noun}s must be a list of names, not {wanted!r}")
@@ -88,8 +88,3 @@ def choose(noun: str, wanted: Sequence[str], names: Sequence[str]) -> list[int]:
             raise InputError(f"the {noun} {name!r} is chosen twice")
         chosen += found
     return chosen
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

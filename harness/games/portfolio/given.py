@@ -1,0 +1,26 @@
+"""Catches the commonest mistake in a call to `play`: prices or returns in place of relatives."""
+
+import numpy as np
+
+from harness import InputError, Table
+from harness.reading.kinds import are_plainly_prices, contradiction
+
+
+def refuse_other_kinds(table: Table, is_frame: bool) -> None:
+    """A bare array may well be a contrived sequence, so it takes more to refuse one."""
+    values = np.asarray(table)
+    if (is_frame or are_plainly_prices(values)) and (found := contradiction(values, "relatives")):
+        kind, reason = found
+        raise InputError(
+            "play takes price relatives, such as 1.02 for a gain of 2%, but these look like "
+            f'{kind}: {reason}. Pass harness.read_returns(data, kind="{kind}") or, to play them '
+            "as they are, harness.Table(data)"
+        )
+    if is_frame and table.names and np.isnan(values).any():
+        row, asset = np.argwhere(np.isnan(values))[0]
+        raise InputError(
+            f"round {row + 1}: the return of asset {table.names[asset]!r} is NaN; "
+            'harness.read_returns(data, kind="relatives") treats gaps as days without a quote'
+        )
+    if table.dates is not None and (repeated := table.dates[1:] == table.dates[:-1]).any():
+        raise InputError(f"the date {table.dates[repeated.argmax()]} has more than one row")
