@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta
 
-from harness import InputError
+from harness import InputError, Positive
 from harness.compiled import Best, Matrix, Rules, Shown, ShownMatrix, Vector, kernel, scratch
 from harness.games.portfolio.comparator import BestPortfolio
+from harness.games.portfolio.fees import exact_share, olps_share
+from harness.games.portfolio.given import refuse_other_kinds
+from harness.games.portfolio.measures import market_measures
 from harness.games.portfolio.minimax import minimax_regret
 from harness.numerics.elementary import log_in_place
 from harness.numerics.simplex import (
@@ -22,23 +25,35 @@ from harness.numerics.simplex import (
 )
 from harness.numerics.vectors import add_multiple, fill, scale
 
+if TYPE_CHECKING:
+    from harness.match import Match
+
 Fee = Annotated[float, Meta(ge=0, lt=0.5)]
+FeeModel = Literal["exact", "olps"]
 
 
 class PortfolioRules(Rules):
     """Split wealth among assets; lose minus the log of its growth."""
 
     fee: float
+    olps_fees: bool
     holdings: Vector
     scaled: Vector
 
     mixability = exp_concavity = 1.0
 
-    def __init__(self, dimension: int, fee: Fee = 0.0) -> None:
+    def __init__(
+        self,
+        dimension: int,
+        fee: Fee = 0.0,
+        fee_model: FeeModel = "exact",
+        periods_per_year: Positive | None = None,
+    ) -> None:
         if dimension < 2:
             raise InputError(f"the portfolio game needs at least 2 assets, not {dimension}")
         super().__init__(dimension, action_size=dimension, context_size=0, outcome_size=dimension)
-        self.fee = fee
+        self.fee, self.olps_fees = fee, fee_model == "olps"
+        self.periods_per_year = periods_per_year
         self.holdings = np.zeros(dimension)
         self.scaled = scratch(dimension)
 
@@ -61,10 +76,18 @@ class PortfolioRules(Rules):
     @kernel
     def charge(self, context: Shown, action: Shown, outcome: Shown) -> float:
         loss = self.loss(context, action, outcome)
-        if self.fee > 0.0:
-            loss -= math.log(_share_left(self.holdings, action, self.fee))
-            drift(action, outcome, self.holdings)
-        return loss
+        if self.fee == 0.0 or loss == math.inf:
+            return loss
+        if self.olps_fees:
+            share = olps_share(self.holdings, action, self.fee)
+        else:
+            share = exact_share(self.holdings, action, self.fee)
+        if share <= 0.0:
+            return math.inf
+        drift(action, outcome, self.holdings)
+        if self.olps_fees:
+            scale(self.holdings, 1.0 / share)  # it divides by the return net of fees
+        return loss - math.log(share)
 
     @kernel
     def gradient(self, context: Shown, action: Shown, outcome: Shown, out: Vector) -> None:
@@ -102,16 +125,7 @@ class PortfolioRules(Rules):
     def minimax(self, horizon: int) -> float:
         return minimax_regret(self.dimension, horizon)
 
+    def measures(self, match: "Match") -> dict[str, Any]:
+        return market_measures(match, self.periods_per_year) if match.is_data else {}
 
-@kernel
-def _share_left(holdings: Shown, target: Shown, fee: float) -> float:
-    """The share m of wealth that survives the move: m = 1 - fee |m target - holdings|_1."""
-    share = 1.0
-    for _ in range(60):
-        traded = 0.0
-        for i in range(len(target)):
-            traded += abs(share * target[i] - holdings[i])
-        previous, share = share, 1.0 - fee * traded
-        if abs(share - previous) < 1e-16:
-            break
-    return share
+    check_given = staticmethod(refuse_other_kinds)

@@ -1,0 +1,91 @@
+"""harness next"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from harness.cli._learner_options import Params, Plugins, chosen_learner
+from harness.text import for_spreadsheet, for_terminal
+
+if TYPE_CHECKING:
+    from harness.games.portfolio.advice import Advice
+
+
+def _option(explanation: str, *names: str) -> Any:
+    return typer.Option(*names, help=explanation, show_default=False)
+
+
+def command(
+    learner: Annotated[str, typer.Argument(help="A learner of the portfolio game.")],
+    path: Annotated[Path, typer.Argument(help="A file, or a folder with one file an asset.")],
+    kind: Annotated[
+        Literal["prices", "relatives", "returns", "percent"], _option("What it holds.")
+    ],
+    form: Annotated[
+        Literal["table", "csv", "json"], _option("Of the output.", "--format")
+    ] = "table",
+    param: Params = None,
+    plugin: Plugins = None,
+    horizon: Annotated[
+        int | None, _option("To tune for; by default the rounds so far + 1.")
+    ] = None,
+    fee: Annotated[float, _option("The cost of a unit traded, for learners that use it.")] = 0.0,
+    seed: Annotated[int, _option("For a random learner.")] = 0,
+    asset: Annotated[list[str] | None, _option("Use only this asset; may be repeated.")] = None,
+    start: Annotated[str | None, _option("The first round's date, as 2024-01-31.")] = None,
+    end: Annotated[str | None, _option("The last round's date.")] = None,
+    cash: Annotated[bool, _option("Add cash as an asset.", "--cash")] = False,
+    day_first: Annotated[
+        bool | None, _option("For 01/02/2024.", "--day-first/--month-first")
+    ] = None,
+    decimal: Annotated[Literal[".", ","] | None, _option("The decimal mark, for 1.250.")] = None,
+    sheet: Annotated[str | None, _option("Of a workbook; by default the first.")] = None,
+) -> None:
+    """Print the weights to hold after the last row of a market file."""
+    from harness.games.portfolio.advice import advise
+    from harness.reading import read_market
+
+    choice = chosen_learner(learner, param, plugin)
+    market = read_market(
+        path,
+        kind,
+        assets=asset or None,
+        start=start,
+        end=end,
+        cash=cash,
+        day_first=day_first,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    advice = advise(choice, market, horizon, fee=fee, seed=seed)
+    {"table": _print_table, "csv": _print_csv, "json": _print_json}[form](learner, advice)
+
+
+def _heading(learner: str, advice: "Advice") -> str:
+    dated = f" ({advice.date})" if advice.date else ""
+    title = f"{learner} after round {advice.rounds}{dated}, for a horizon of {advice.horizon}"
+    return for_terminal("\n".join([title, *(f"note: {note}" for note in advice.notes)]))
+
+
+def _print_table(learner: str, advice: "Advice") -> None:
+    print(_heading(learner, advice), end="\n\n")
+    width = max(len(for_terminal(name)) for name in ("asset", *advice.weights))
+    print(f"{'asset':<{width}}    weight")
+    for name, weight in advice.weights.items():
+        print(f"{for_terminal(name):<{width}}  {weight:.6f}")
+
+
+def _print_csv(learner: str, advice: "Advice") -> None:
+    import csv
+
+    print(_heading(learner, advice), file=sys.stderr)
+    rows = [(for_spreadsheet(for_terminal(name)), w) for name, w in advice.weights.items()]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([("asset", "weight"), *rows])
+
+
+def _print_json(learner: str, advice: "Advice") -> None:
+    import json
+
+    print(json.dumps({"learner": learner, **vars(advice)}, indent=2))
