@@ -5,7 +5,8 @@ import numpy as np
 from harness.compiled import Integers, Matrix, Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
 from harness.compiled.packs import PackMatrix, PackVector, spread
-from harness.numerics.vectors import add_multiple, largest, smallest
+from harness.numerics.extremes import extremes
+from harness.numerics.vectors import add_multiple
 from harness_learners.portfolio.market.lanes import Lanes, packs_for
 
 
@@ -29,7 +30,7 @@ class Past(State):
 
     @kernel
     def add(self, relatives: Shown) -> None:
-        top, bottom = largest(relatives), smallest(relatives)
+        bottom, top = extremes(relatives)
         for i in range(len(relatives)):
             self.by_asset[i, self.count] = self.latest[i] = (relatives[i] - bottom) / top
         self.lanes.load(self.latest, self.by_round[self.count])
