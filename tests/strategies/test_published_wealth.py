@@ -79,3 +79,19 @@ def test_tco_under_the_fee_of_universal_portfolios(market):
         traded = abs(match.actions[1:] - (grown / returns[:, None])[:-1]).sum(axis=1)
         found.append(returns[0] * (returns[1:] - fee * traded).prod())
     assert found == pytest.approx((5.018110580e12, 1.153845356, 6.077812163), rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("name", "gamma", "expected"),
+    [
+        ("buy-and-hold", 0.001, (14.49005600, 0.7639786606, 0.9058990598)),
+        ("buy-and-hold", 0.005, (14.46097417, 0.7624453405, 0.9040809026)),
+        ("olmar", 0.001, (1.591969075e15, 1.824488877, 7.406794429)),
+        ("olmar", 0.005, (350230418.6, 0.4846808765, 0.4417980135)),
+    ],
+)
+def test_wealth_under_the_fee_of_olps(market, name, gamma, expected):
+    matches = [
+        harness.play(name, market(data), fee=gamma / 2, fee_model="olps") for data in MARKETS
+    ]
+    assert list(map(wealth, matches)) == pytest.approx(expected, rel=1e-7)
