@@ -76,7 +76,11 @@ def test_the_example_tournament_shows_metagrad_beating_adagrad(tmp_path):
         rows = [row for row in csv.DictReader(stream) if row["horizon"] == "100000"]
     assert {row["learner"] for row in rows} == {"metagrad", "adagrad"}
     # The 2021 form varies more with the first few labels.
-    expected = {"adagrad": (400, 480), "metagrad(form=2016)": (20, 35), "metagrad(form=2021)": (10, 60)}
+    expected = {
+        "adagrad": (400, 480),
+        "metagrad(form=2016)": (20, 35),
+        "metagrad(form=2021)": (10, 60),
+    }
     for row in rows:
         low, high = expected[row["label"]]
         assert low < float(row["regret"]) < high
