@@ -143,4 +143,11 @@ def _literals(annotation: Any) -> list[Any]:
 
 def _choices(annotation: Any) -> str:
     values = _literals(annotation)
-    return f"; choose from {', '.join(map(repr, values))}" if values else ""
+    listed = ", ".join(map(repr, values))
+    if values and _admits_numbers(annotation):
+        return f"; give a number or {listed}"
+    return f"; choose from {listed}" if values else ""
+
+
+def _admits_numbers(annotation: Any) -> bool:
+    return annotation in (int, float) or any(map(_admits_numbers, typing.get_args(annotation)))

@@ -13,7 +13,7 @@ from harness import adversary, play
 from harness_adversaries.portfolio import datasets
 
 
-def outcomes(name, horizon, seed=0, /, against="crp", **params):
+def outcomes(name, /, horizon, seed=0, against="crp", **params):
     return play(against, adversary(name, **params), horizon=horizon, seed=seed).outcomes
 
 
@@ -157,7 +157,7 @@ def test_a_download_with_another_hash_is_refused(tmp_path, monkeypatch):
 
 def test_the_bootstrap_draws_whole_blocks_evenly(tmp_path):
     path = tmp_path / "days.csv"
-    path.write_text("a,b\n" + "".join(f"1.0{day},1\n" for day in range(7)))
+    path.write_text("a,b\n" + "".join(f"1.0{day},{1 + (-1) ** day / 10}\n" for day in range(7)))
     params = {"path": path, "kind": "relatives", "block": 4, "options": {"cash": True}}
     match = play("crp", adversary("bootstrap", **params), horizon=14_002)
     assert match.outcomes.shape == (14_002, 3)

@@ -25,6 +25,10 @@ WHEEL = "universal_portfolios-0.4.17-py3-none-any.whl"
 SHA256 = "5da294f188c08a911815f5e406907563fbdf0319890da47aaf4134473845ac67"
 _DOWNLOAD_SECONDS = 120
 
+# The relatives were published to this many places. Rounding undoes the division's error, which
+# would otherwise break ties between assets.
+_DECIMALS = {"nyse_o": 5, "tse": 6, "nyse_n": 9}
+
 # The file itself labels its columns by single characters.
 _NYSE_O_STOCKS = """ahp alco amerb arco coke comme dow dupont espey exxon fisch ford ge gm gte gulf
 hp ibm inger iroqu jnj kimbc kinar kodak luken meico merck mmm mobil morris pandg pills schlum sears
@@ -43,6 +47,8 @@ def _market(name: str, wheel: Path) -> Table:
     prices = np.loadtxt(rows, delimiter=",")
     # There is no leading row of ones: the first row is the first day's relative.
     prices[1:] /= prices[:-1].copy()
+    if name in _DECIMALS:
+        prices = prices.round(_DECIMALS[name])
     return Table(prices, _NYSE_O_STOCKS.split() if name == "nyse_o" else None)
 
 
