@@ -1,7 +1,9 @@
 """The errors that the harness raises on purpose. All are ValueErrors."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class HarnessError(ValueError):
@@ -14,6 +16,14 @@ class InputError(HarnessError):
 
 class MatchError(HarnessError):
     """A learner or adversary broke the rules of the game."""
+
+
+class CompileError(MatchError):
+    """Numba could not compile a kernel of the class `culprit`."""
+
+    def __init__(self, message: str, culprit: type | None = None) -> None:
+        super().__init__(message)
+        self.culprit = culprit
 
 
 class DataUnavailable(HarnessError):
@@ -35,3 +45,20 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
 def describe(error: BaseException) -> str:
     """One message for any exception: ours as written, others with their type."""
     return str(error) if isinstance(error, HarnessError) else f"{type(error).__name__}: {error}"
+
+
+def locate(error: BaseException) -> str:
+    """`describe`, with the line of a plugin that an unexpected exception came from."""
+    from harness import sources
+
+    if isinstance(error, HarnessError):
+        return str(error)
+    if type(error).__module__.startswith("numba."):
+        from harness.compiling import explain
+
+        return f"{type(error).__name__}: {explain(error)}"
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file, module = Path(frame.f_code.co_filename), frame.f_globals.get("__name__", "")
+        if file.is_file() and not sources.is_toolchain(file, module):
+            return f"{describe(error)} ({file.name}, line {line})"
+    return describe(error)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from harness.specs import Adversary, Game, Learner, Reduction
 
 PROJECT = "harness"
+# A plugin states the version that it was written for as HARNESS_CONTRACT; without one it is 1.
+CONTRACT = 1
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 

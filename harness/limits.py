@@ -7,6 +7,11 @@ MAX_HORIZON = 100_000_000
 MAX_CELLS = 500_000_000  # rounds x columns: 4 GB of outcomes
 MAX_MATCHES = 200_000
 MAX_STATE_BYTES = 4 * 2**30
+MEMORY_SHARE = 0.75  # of the machine's, for all the workers on it together
+
+# Seconds for what is off a match's clock. A longer timeout raises them to its own length.
+BUILD_SECONDS = 5.0
+OFF_CLOCK_SECONDS = 600.0  # each of starting, reading data, compiling and scoring
 
 
 def check_size(horizon: int, dimension: int) -> None:

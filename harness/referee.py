@@ -11,7 +11,7 @@ from harness.building import build_learner
 from harness.choices import Configured
 from harness.compiled import Rules, Vector, loop
 from harness.compiled.machine import Machine
-from harness.errors import MatchError, describe
+from harness.errors import CompileError, MatchError, locate
 from harness.match import Match
 
 CHECKPOINTS = 64
@@ -31,13 +31,27 @@ def illegal_action(learner: str, round_number: int, rules: Rules, action: Vector
     )
 
 
+def _blamed(error: CompileError, learner: Configured, arena: Arena) -> CompileError:
+    """The error, under the name of whoever brought the class that does not compile."""
+    others = [*(arena.adversary.specs() if arena.adversary else ()), arena.game.spec]
+    owners = (spec for spec in (*learner.specs(), *others) if spec.factory is error.culprit)
+    spec = next(owners, learner.spec)
+    return CompileError(f"{spec.noun} {spec.name!r}: {error}", error.culprit)
+
+
 class Referee:
     """Making one builds and compiles both sides, off the clock. `match` fills as `steps` runs."""
 
     def __init__(self, learner: Configured, arena: Arena) -> None:
+        from harness.compiling import observers
+
+        self._observers, self._compiling = observers, 0.0
         sequence, adversary = arena.open()
         player = build_learner(learner, arena.rules, arena.horizon, arena.seed, sequence.rounds)
-        self._machine = Machine(loop.Contest(arena.rules, player, adversary))
+        try:
+            self._machine = Machine(loop.Contest(arena.rules, player, adversary))
+        except CompileError as error:
+            raise _blamed(error, learner, arena) from error.__cause__
         self._run = self._machine.entry("run")
         self._adversary_seconds = self._machine.entry("adversary_seconds")
         self._adaptive = adversary is not None
@@ -53,10 +67,10 @@ class Referee:
             pass
         return self.match
 
-    def steps(self) -> Iterator[int]:
+    def steps(self, checkpoints: list[int] | None = None) -> Iterator[int]:
         """Play to each checkpoint in turn, and yield its round. Ruin is a last checkpoint."""
         played, chunk, elapsed = 0, 1, 0.0
-        for checkpoint in checkpoints_of(self.match.horizon):
+        for checkpoint in checkpoints or checkpoints_of(self.match.horizon):
             status = loop.OK
             while played < checkpoint and status == loop.OK:
                 stop = min(played + chunk, checkpoint)
@@ -66,22 +80,30 @@ class Referee:
             if status != loop.OK:
                 played = self._machine.read().played
                 self._raise_if_broken(status, played)
-            self.match.reach(played, elapsed - self._adversary_seconds())
+            self.match.reach(played, elapsed - self._adversary_seconds() - self._compiling)
             yield played
             if status == loop.RUINED:
                 return
 
     def _play_to(self, stop: int) -> tuple[int, float]:
+        observing = self._observers.set((*self._observers.get(), self._discount))
         started = time.perf_counter()
         try:
             status = self._run(self._rounds, self._adaptive, self._actions, self._losses, stop)
-        except Exception as error:
+            return status, max(time.perf_counter() - started, 1e-9)
+        except (Exception, SystemExit) as error:
             contest = self._machine.read()
             side = self.match.adversary if contest.adversary_moving else self.match.learner
             who = f"{side.spec.noun} {side.name!r}" if side else "the adversary"
-            message = f"{who} failed in round {contest.played + 1}: {describe(error)}"
+            message = f"{who} failed in round {contest.played + 1}: {locate(error)}"
             raise MatchError(message) from error
-        return status, max(time.perf_counter() - started, 1e-9)
+        finally:
+            self._observers.reset(observing)
+
+    def _discount(self, seconds: float | None) -> None:
+        """A plain-Python learner may compile functions of its own while it plays."""
+        if seconds and not self._machine.read().adversary_moving:
+            self._compiling += seconds
 
     def _raise_if_broken(self, status: int, played: int) -> None:
         match = self.match

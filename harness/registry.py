@@ -1,22 +1,19 @@
 """Finds plugins, through entry points and by path, and looks up what they declare."""
 
-import hashlib
-import sys
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import pluggy
 
-from harness import hooks, sources
-from harness.errors import InputError, describe, unknown
+from harness import hooks, local
+from harness.errors import InputError, locate, unknown
 from harness.specs import Adversary, Game, Learner, Reduction, Spec
 
 _HOOKS = {"harness_games": Game, "harness_learners": Learner, "harness_adversaries": Adversary}
-_OWN_DISTRIBUTION = "regret-harness"
+OWN_DISTRIBUTION = "regret-harness"
 
 
 class Route(NamedTuple):
@@ -26,6 +23,13 @@ class Route(NamedTuple):
     reductions: tuple[Reduction, ...] = ()
 
 
+class Packaging(NamedTuple):
+    """The module whose hook declared a spec, and the version of its package if it has one."""
+
+    module: str = ""
+    version: str = ""
+
+
 class Registry:
     """`problems` lists what could not be loaded; everything else still is."""
 
@@ -33,23 +37,26 @@ class Registry:
         self.games: dict[str, Game] = {}
         self.problems: list[str] = []
         self.origins: dict[Spec, str] = {}
+        self.packaging: dict[Spec, Packaging] = {}
         self._named: dict[tuple[str, str], dict[str, Any]] = {}
         self._reductions: list[Reduction] = []
 
-    def add_plugin(self, plugin: object, origin: str) -> None:
+    def add_plugin(self, plugin: object, origin: str, version: str = "") -> None:
         """Register all that a plugin declares. If a hook raises, nothing of it is registered."""
-        manager = pluggy.PluginManager(hooks.PROJECT)
-        manager.add_hookspecs(hooks)
-        manager.register(plugin, origin)
-        manager.check_pending()
-        declared: list[Any] = []
-        for hook, kind in _HOOKS.items():
-            for spec in (spec for specs in getattr(manager.hook, hook)() for spec in specs):
-                if not isinstance(spec, kind):
-                    raise TypeError(f"{hook} must return a list of harness.{kind.__name__}")
-                declared.append(spec)
-        for spec in declared:
+        for spec in _declared_by(plugin):
+            self.packaging[spec] = Packaging(getattr(plugin, "__name__", ""), version)
             self._add(spec, origin)
+
+    def is_built_in(self, spec: Spec) -> bool:
+        return self.origins.get(spec, OWN_DISTRIBUTION) == OWN_DISTRIBUTION
+
+    def note_unknown_games(self) -> None:
+        """Once all is loaded: what was declared for a game that nobody has."""
+        for (noun, game), table in self._named.items():
+            for spec in table.values():
+                if self.games.keys().isdisjoint(spec.games):
+                    problem = f"the {noun} {spec.name!r}: {unknown('game', game, self.games)}"
+                    self.problems.append(f"{self.origins[spec]}: {problem}")
 
     def _add(self, spec: Game | Learner | Adversary, origin: str) -> None:
         self.origins[spec] = origin
@@ -95,11 +102,37 @@ class Registry:
         if elsewhere := [other for other in self.games if name in self.names(noun, other)]:
             games = ", ".join(elsewhere)
             raise InputError(f"the {noun} {name!r} does not play the {game} game, only: {games}")
-        error = unknown(noun, name, known)
-        raise InputError("\n".join([str(error), *(f"Not loaded: {p}" for p in self.problems)]))
+        raise self.with_problems(unknown(noun, name, known))
+
+    def with_problems(self, error: InputError) -> InputError:
+        """A name may be unknown because its plugin did not load."""
+        return InputError("\n".join([str(error), *(f"Not loaded: {p}" for p in self.problems)]))
 
     def names(self, noun: str, game: str) -> dict[str, Any]:
         return self.learners(game) if noun == "learner" else self.adversaries(game)
+
+
+def _declared_by(plugin: object) -> list[Any]:
+    if (contract := getattr(plugin, "HARNESS_CONTRACT", 1)) != hooks.CONTRACT:
+        raise InputError(
+            f"it was written for version {contract!r} of the plugin contract, and this "
+            f"{OWN_DISTRIBUTION} has version {hooks.CONTRACT}; upgrade the older of the two"
+        )
+    manager = pluggy.PluginManager(hooks.PROJECT)
+    manager.add_hookspecs(hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    declared = []
+    for name, kind in _HOOKS.items():
+        hook = getattr(manager.hook, name)
+        if callable(getattr(plugin, name, None)) and not hook.get_hookimpls():
+            raise InputError(f"{name} must be decorated with @harness.hookimpl")
+        for specs in hook():
+            specs = list(specs) if isinstance(specs, Iterable) else [None]
+            if not all(isinstance(spec, kind) for spec in specs):
+                raise InputError(f"{name} must return a list of harness.{kind.__name__}")
+            declared += specs
+    return declared
 
 
 _session_files: list[Path] = []
@@ -108,7 +141,7 @@ _session_files: list[Path] = []
 def load_plugin(path: str | Path) -> None:
     """Make a plugin file's names available to `play`, `start` and tournaments in this process."""
     path = Path(path).resolve()
-    with_files([path])
+    with_files([*_session_files, path])
     if path not in _session_files:
         _session_files.append(path)
     default.cache_clear()
@@ -126,50 +159,39 @@ def default() -> Registry:
 
 def with_files(paths: Iterable[Path]) -> Registry:
     """The installed plugins and these files. A broken file is an error, since it was asked for."""
-    registry = Registry()
-    for origin, plugin in _installed():
+    registry, paths = Registry(), list(dict.fromkeys(paths))
+    local.use_folders_of(paths)
+    # A package's working copy stands in for the installed one, whose names it would reuse.
+    for entry in (e for e in installed() if e.module not in {path.stem for path in paths}):
+        origin, version = _distribution(entry)
         try:
-            if isinstance(plugin, BaseException):
-                raise plugin
-            registry.add_plugin(plugin, origin)
-        except Exception as error:
-            registry.problems.append(f"{origin}: {describe(error)}")
-    for path in dict.fromkeys(paths):
+            with local.watching():
+                registry.add_plugin(entry.load(), origin, version)
+        except (Exception, SystemExit) as error:
+            registry.problems.append(f"{origin}: {locate(error)}")
+    for path in paths:
         if not path.is_file():
             raise InputError(f"the plugin file {path} does not exist")
         known_problems = len(registry.problems)
         try:
-            registry.add_plugin(_import_file(path), str(path))
-        except Exception as error:
-            raise InputError(f"the plugin {path} failed to load: {describe(error)}") from error
+            registry.add_plugin(local.import_file(path), str(path))
+        except (Exception, SystemExit) as error:
+            raise InputError(f"the plugin {path} failed to load: {locate(error)}") from error
         if registry.problems[known_problems:]:
             raise InputError(registry.problems[-1])
+    registry.note_unknown_games()
     return registry
 
 
 @cache
-def _installed() -> list[tuple[str, object]]:
-    """Each entry point's module, or the error from importing it. Ours come first."""
-    loaded: list[tuple[str, object]] = []
-    for entry in entry_points(group=hooks.PROJECT):
-        origin = entry.dist.name if entry.dist else entry.name
-        try:
-            loaded.append((origin, entry.load()))
-        except Exception as error:
-            loaded.append((origin, error))
-    return sorted(loaded, key=lambda item: (item[0] != _OWN_DISTRIBUTION, item[0]))
+def installed() -> list[EntryPoint]:
+    """Ours come first, so that they keep their names."""
+    found = [(_distribution(entry)[0], entry) for entry in entry_points(group=hooks.PROJECT)]
+    found.sort(key=lambda item: (item[0] != OWN_DISTRIBUTION, item[0]))
+    return [entry for _, entry in found]
 
 
-def _import_file(path: Path) -> ModuleType:
-    """Run the file as it is now. Modules beside it can be imported."""
-    name = f"harness_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    source = path.read_bytes()
-    if getattr(sys.modules.get(name), "__source__", None) != source:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        sources.forget()
-        exec(compile(source, path, "exec"), vars(module))
-        vars(module)["__source__"] = source
-    return sys.modules[name]
+@cache
+def _distribution(entry: EntryPoint) -> tuple[str, str]:
+    metadata = entry.dist.metadata if entry.dist else None
+    return (metadata["Name"], metadata["Version"]) if metadata else (entry.name, "")

@@ -15,6 +15,8 @@ from pathlib import Path
 
 # The parts of the harness that end up inside compiled code or decide a score.
 _SCORING_PACKAGES = ("harness.compiled", "harness.numerics", "harness.games")
+_BUILT_IN = ("harness", "harness_learners", "harness_adversaries")
+_TOOLCHAIN = ("harness", "numba", "numpy", "scipy", "pluggy")
 _STARTED = time.time()
 
 
@@ -28,16 +30,25 @@ def source_files(module: str) -> dict[str, Path]:
         if name in found or (path := _locate(name)) is None:
             continue
         found[name] = path
-        if not _is_library(name, path, module):
+        if path.suffix == ".py" and not _is_library(name, path, module):
             pending += filter(_matters, _imports(name, path))
+            if "." in name and not is_built_in(name):  # importing it runs its package too
+                pending.append(name.rpartition(".")[0])
     return found
 
 
 @cache
-def fingerprint(module: str) -> str:
-    """A hash that changes with any of `source_files(module)`."""
+def own_files(module: str) -> dict[str, Path]:
+    """Those of `source_files(module)` that are not another project's."""
+    files = source_files(module).items()
+    return {name: path for name, path in files if not _is_library(name, path, module)}
+
+
+@cache
+def fingerprint(module: str, libraries: bool = True) -> str:
+    """A hash that changes with any of `source_files(module)`, or of `own_files(module)`."""
     digest = hashlib.sha256()
-    for _, path in sorted(source_files(module).items()):
+    for _, path in sorted((source_files if libraries else own_files)(module).items()):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -51,8 +62,23 @@ def matches_disk(module: str) -> bool:
 
 def forget() -> None:
     """Read the files again when next asked."""
-    for memo in (source_files, fingerprint, matches_disk, _imports, _locate):
+    for memo in (source_files, own_files, fingerprint, matches_disk, _imports, _locate):
         memo.cache_clear()
+
+
+def is_built_in(module: str) -> bool:
+    return module.partition(".")[0] in _BUILT_IN
+
+
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
+def is_toolchain(path: Path, module: str = "") -> bool:
+    """Whether a file belongs to what runs plugins, where a plugin's fault is not to be sought."""
+    packages = [sys.modules[name] for name in _TOOLCHAIN if name in sys.modules]
+    inside = any(path.is_relative_to(Path(package.__path__[0]).resolve()) for package in packages)
+    return inside or module.partition(".")[0] in sys.stdlib_module_names
 
 
 def _matters(name: str) -> bool:
@@ -66,7 +92,7 @@ def _is_library(name: str, path: Path, importer: str) -> bool:
     """Another project's installed module: it is hashed, but its imports are not followed."""
     top = name.partition(".")[0]
     ours = top == importer.partition(".")[0] or top.startswith("harness")
-    return not ours and not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not ours and is_installed(path)
 
 
 @cache
@@ -75,8 +101,8 @@ def _locate(name: str) -> Path | None:
     top, *rest = name.split(".")
     try:
         spec = find_spec(top)
-    except ValueError:  # a script or a notebook
-        file = getattr(sys.modules[top], "__file__", None)
+    except (ValueError, ImportError):  # a script, a notebook, or a plugin file that has gone
+        file = getattr(sys.modules.get(top), "__file__", None)
         return Path(file) if file and not rest and Path(file).is_file() else None
     if spec is None:
         return None
@@ -84,14 +110,20 @@ def _locate(name: str) -> Path | None:
     candidates = [path for stem in stems for path in (stem / "__init__.py", Path(f"{stem}.py"))]
     if not rest and spec.origin:
         candidates = [Path(spec.origin)]
-    return next((path for path in candidates if path.suffix == ".py" and path.is_file()), None)
+    # The user's own extension modules count too; a library's are too large to hash.
+    wanted = (path for path in candidates if path.suffix == ".py" or not is_installed(path))
+    return next((path for path in wanted if path.is_file()), None)
 
 
 @cache
 def _imports(name: str, path: Path) -> list[str]:
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
     names = []
-    for node in _statements(ast.parse(path.read_bytes())):
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:  # whoever imports it is told
+        return []
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
+from harness.errors import InputError
 from harness.parameters import Signature
 
 Params = Mapping[str, Any]
@@ -42,6 +43,12 @@ class Spec:
     # The arguments that the harness passes if the factory names them.
     suppliable: ClassVar[tuple[str, ...]] = ()
     noun: ClassVar[str] = ""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name and self.name.isprintable()):
+            raise InputError(f"a {self.noun}'s name must be printable text, not {self.name!r}")
+        if not callable(self.factory):
+            raise InputError(f"{self.noun} {self.name!r} needs a class or function, not an object")
 
     @cached_property
     def signature(self) -> Signature:

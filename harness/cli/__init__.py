@@ -5,6 +5,7 @@ They import what is slow inside that function, so that `--help` stays quick.
 
 import pkgutil
 import sys
+import warnings
 from importlib import import_module
 
 import typer
@@ -12,7 +13,7 @@ import typer
 from harness.errors import HarnessError, InputError
 from harness.text import for_terminal
 
-EXIT_FAILED, EXIT_BAD_INPUT = 1, 2
+EXIT_FAILED, EXIT_BAD_INPUT, EXIT_INTERRUPTED = 1, 2, 130
 
 
 def build_app() -> typer.Typer:
@@ -30,7 +31,12 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _one_line(message: Warning | str, *_: object, **__: object) -> str:
+    return f"warning: {for_terminal(str(message))}\n"
+
+
 def main() -> None:
+    warnings.formatwarning = _one_line
     try:
         build_app()(prog_name="harness")
     except (HarnessError, OSError) as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import EXIT_FAILED
+from harness.cli import EXIT_FAILED, EXIT_INTERRUPTED
 
 
 def command(
@@ -13,27 +13,60 @@ def command(
     out: Annotated[Path, typer.Option(help="The results folder.")] = Path("results"),
     workers: Annotated[int | None, typer.Option(help="Processes; one a core by default.")] = None,
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the matches and a rough cost; play none.")
+    ] = False,
+    memory: Annotated[
+        float | None,
+        typer.Option(
+            metavar="GIB", help="For all workers together; 3/4 of the machine's by default."
+        ),
+    ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Play one part of N, for `harness merge`.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None,
 ) -> None:
     """Play every learner of a config against every adversary."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from harness.cli._leaderboard import show
-    from harness.running.tournament import tournament
+    from harness.running.tournament import planned, tournament
 
+    if dry_run:
+        from harness.cli._dry_run import show_plan
+
+        with planned(config, out, workers, memory, shard) as plan:
+            show_plan(plan, out, local=scheduler is None)
+        return
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Playing", total=None)
-        results = tournament(
-            config,
-            out,
-            workers=workers,
-            report=report,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
-        )
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Checking", total=None)
+
+    def progress(done: int, total: int) -> None:
+        bar.update(task, description="Playing", completed=done, total=total)
+
+    try:
+        with bar:
+            results = tournament(
+                config,
+                out,
+                workers=workers,
+                report=report,
+                memory=memory,
+                shard=shard,
+                client=scheduler,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Finished matches are stored; the same command resumes.", err=True)
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+
+    from harness.cli._leaderboard import show
+
     show(results)
     if not results.succeeded:
         raise typer.Exit(EXIT_FAILED)

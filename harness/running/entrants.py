@@ -8,7 +8,6 @@ from typing import Any
 
 from harness.choices import Choice, Configured, at
 from harness.errors import InputError
-from harness.limits import MAX_MATCHES
 from harness.running.config import LearnerEntry, entry_place
 
 
@@ -19,6 +18,10 @@ class Entrant:
     choice: Choice
     configured: Configured
     horizons: list[int] | None = None
+
+
+def count_points(entries: Sequence[LearnerEntry]) -> int:
+    return sum(math.prod(map(len, entry.grid.values())) for entry in entries)
 
 
 def expand(
@@ -45,8 +48,6 @@ def expand(
 def _points(entry: LearnerEntry) -> list[dict[str, Any]]:
     if both := entry.params.keys() & entry.grid.keys():
         raise InputError(f"{min(both)} is in both params and grid")
-    if (count := math.prod(map(len, entry.grid.values()))) > MAX_MATCHES:
-        raise InputError(f"the grid has {count:,} points, past the limit of {MAX_MATCHES:,}")
     combinations = itertools.product(*entry.grid.values())
     return [dict(zip(entry.grid, values, strict=True)) for values in combinations]
 

@@ -1,15 +1,17 @@
-"""Seeds and keys: hashes of what a match is, never of where it stands in a config."""
+"""Seeds and keys: hashes of what a match is, never of where it stands in a config or on a disk."""
 
 import hashlib
 import json
-from importlib.metadata import version
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from harness import sources
+from harness.arena import Arena
 from harness.choices import Configured
-
-_HARNESS_VERSION = version("regret-harness")
+from harness.errors import InputError
+from harness.registry import Packaging, Registry
+from harness.specs import Spec
 
 
 def to_json(value: Any) -> str:
@@ -17,22 +19,76 @@ def to_json(value: Any) -> str:
 
 
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(to_json(parts).encode()).hexdigest()
+    return hashlib.sha256(to_json(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+def with_paths_as(configured: Configured, stand_in: Callable[[Path], Any]) -> dict[str, Any]:
+    """The plain parameters, with a stand-in for each path, in lists and base learners too."""
+
+    def swap(value: Any, plain: Any) -> Any:
+        if isinstance(value, Path):
+            return stand_in(value)
+        if isinstance(value, Configured):
+            return {"name": value.name, "params": with_paths_as(value, stand_in)}
+        if isinstance(value, list | tuple) and isinstance(plain, list | tuple):
+            return list(map(swap, value, plain))
+        return plain
+
+    return {k: swap(configured.params[k], v) for k, v in configured.plain_params.items()}
+
+
+def files_at(path: Path) -> list[Path]:
+    """The file, or all those under the folder."""
+    return [
+        file for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()
+    ]
 
 
 def match_seed(root: int, adversary: Configured, repetition: int) -> int:
     """Twelve digits or so, which a spreadsheet keeps whole. Moving a file does not change it."""
-    files = {name: path.name for name, path in adversary.params.items() if isinstance(path, Path)}
-    return int(digest(root, adversary.name, adversary.plain_params | files, repetition)[:9], 16)
+    params = with_paths_as(adversary, lambda path: path.name)
+    return int(digest(root, adversary.name, params, repetition)[:9], 16)
 
 
-def identity(configured: Configured) -> str:
-    """Stands for a name, its parameters, the files that they name, and its source."""
-    code = [sources.fingerprint(spec.factory.__module__) for spec in configured.specs()]
-    files = {k: _contents(v) for k, v in configured.params.items() if isinstance(v, Path)}
-    return digest(_HARNESS_VERSION, configured.name, configured.plain_params | files, code)
+def identity(known: Registry, configured: Configured) -> str:
+    """Stands for a name, its parameters, the files that they name, its source and its version."""
+    code = [
+        (list(map(sources.fingerprint, _modules(known, spec))), _packaging(known, spec).version)
+        for spec in configured.specs()
+    ]
+    return digest(configured.name, with_paths_as(configured, _contents), code)
+
+
+def code_of(known: Registry, *parts: Configured) -> tuple[tuple[str, str], ...]:
+    """Each name and a hash of its source, leaving out libraries, which may differ between hosts."""
+    return tuple(
+        (spec.name, sources.fingerprint(module, libraries=False))
+        for part in parts
+        for spec in part.specs()
+        for module in _modules(known, spec)
+    )
+
+
+def hash_of_rounds(arena: Arena) -> str:
+    return hashlib.sha256(arena.open()[0].rounds.data).hexdigest()
+
+
+def _packaging(known: Registry, spec: Spec) -> Packaging:
+    return known.packaging.get(spec, Packaging())
+
+
+def _modules(known: Registry, spec: Spec) -> list[str]:
+    """Where it is defined, and where it is declared, which may wrap or alter it."""
+    modules = getattr(spec.factory, "__module__", ""), _packaging(known, spec).module
+    return [module for module in dict.fromkeys(modules) if module]
 
 
 def _contents(path: Path) -> list[tuple[str, str]]:
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return [(f.name, hashlib.sha256(f.read_bytes()).hexdigest()) for f in files if f.is_file()]
+    def hashed(file: Path) -> str:
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    try:
+        return [(file.relative_to(path.parent).as_posix(), hashed(file)) for file in files_at(path)]
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None

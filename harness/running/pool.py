@@ -1,28 +1,38 @@
-"""Plays jobs on this machine's workers."""
+"""This machine's workers, each driven by a thread of its own."""
 
 import itertools
 import queue
 import threading
 from collections import deque
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
 from harness.running.records import Job, Result
+from harness.running.watchdog import Watchdog
 from harness.running.worker import Worker
 
-Batch = deque[tuple[str, Job]]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Errand = tuple[Any, Callable[[Worker], Any]]
+Finished = list[tuple[str, Result]]
+
+_STARTED_EARLY = 2  # workers that load while the config is still being checked
 
 
 class _Backlog:
-    """Gives each worker whole sequences, whose comparators it then computes once. When none is
-    left, workers share what remains."""
+    """Gives each worker whole batches. When none is left, workers share what remains."""
 
-    def __init__(self, jobs: Mapping[str, Job]) -> None:
-        groups = itertools.groupby(jobs.items(), lambda item: (item[1].seed, item[1].horizon))
-        self._waiting = deque(deque(group) for _, group in groups)
-        self._taken: dict[Worker, Batch] = {}
+    def __init__(self, batches: Sequence[Sequence[Errand]], workers: int) -> None:
+        self._waiting = deque(map(deque, batches))
+        self._taken: dict[Worker, deque[Errand]] = {}
         self._lock = threading.Lock()
+        # Each starts at another learner, so that on a cold cache they share the compiling.
+        for index, batch in enumerate(itertools.islice(self._waiting, workers)):
+            batch.rotate(-index * len(batch) // workers)
 
-    def next_for(self, worker: Worker) -> tuple[str, Job] | None:
+    def next_for(self, worker: Worker) -> Errand | None:
         with self._lock:
             if not self._taken.get(worker) and self._waiting:
                 self._taken[worker] = self._waiting.popleft()
@@ -37,31 +47,82 @@ class _Backlog:
             self._taken.clear()
 
 
-def play_locally(jobs: Mapping[str, Job], workers: int) -> Generator[tuple[str, Result]]:
-    """Yields each job's key and result as it finishes. Closing the iterator stops the workers."""
-    backlog, crew = _Backlog(jobs), [Worker() for _ in range(min(workers, len(jobs)))]
-    finished: queue.SimpleQueue[tuple[str, Result] | BaseException] = queue.SimpleQueue()
+class Crew:
+    """Up to `size` workers, holding `memory` bytes between them. Leaving it stops them all."""
 
-    def supervise(worker: Worker) -> None:
+    def __init__(self, plugins: Sequence[Path], size: int, memory: int) -> None:
+        self.plugins, self.size, self.memory = plugins, size, memory
+        self._watchdog = Watchdog(memory)
+        self._threads: list[threading.Thread] = []
+        self._orders: list[queue.SimpleQueue[_Backlog | None]] = []
+        self._answers: queue.SimpleQueue[tuple[Any, Any] | BaseException] = queue.SimpleQueue()
+
+    def __enter__(self) -> Self:
+        self._hire(_STARTED_EARLY)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        self._watchdog.dismiss()
+        for orders in self._orders:
+            orders.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def map(self, act: Callable[[Worker, Item], Answer], items: Sequence[Item]) -> list[Answer]:
+        """`act(worker, item)` for each item, in any order, with the answers in theirs."""
+        batches = [[(index, partial(_apply, act, item))] for index, item in enumerate(items)]
+        answers = dict(answer for arrived in self._run(batches) for answer in arrived)
+        return [answers[index] for index in range(len(items))]
+
+    def play(self, jobs: Mapping[str, Job]) -> Generator[Finished]:
+        """Yields keys and results as they finish, together if several are waiting.
+
+        A worker gets all the matches on one sequence, whose comparators it then computes once.
+        """
+        groups = itertools.groupby(jobs.items(), lambda item: (item[1].seed, item[1].horizon))
+        return self._run([[(k, partial(Worker.play, job=job)) for k, job in g] for _, g in groups])
+
+    def _run(self, batches: Sequence[Sequence[Errand]]) -> Generator[list[tuple[Any, Any]]]:
+        outstanding = sum(map(len, batches))
+        self._hire(outstanding)
+        backlog = _Backlog(batches, len(self._threads))
+        for orders in self._orders:
+            orders.put(backlog)
         try:
-            while item := backlog.next_for(worker):
-                finished.put((item[0], worker.play(item[1])))
+            while outstanding:
+                arrived = [self._answers.get()]
+                arrived += [self._answers.get() for _ in range(self._answers.qsize())]
+                outstanding -= len(arrived)
+                yield [answer for answer in arrived if isinstance(answer, tuple)]
+                for error in arrived:
+                    if isinstance(error, BaseException):
+                        raise error
+        finally:
+            backlog.clear()
+
+    def _hire(self, wanted: int) -> None:
+        while len(self._threads) < min(wanted, self.size):
+            worker, orders = Worker(self.plugins), queue.SimpleQueue[_Backlog | None]()
+            thread = threading.Thread(target=self._supervise, args=(worker, orders), daemon=True)
+            self._watchdog.workers.append(worker)
+            self._orders.append(orders)
+            thread.start()
+            self._threads.append(thread)
+
+    def _supervise(self, worker: Worker, orders: "queue.SimpleQueue[_Backlog | None]") -> None:
+        try:
+            worker.start()
+            while backlog := orders.get():
+                while not worker.retired and (errand := backlog.next_for(worker)):
+                    self._answers.put((errand[0], errand[1](worker)))
         except BaseException as error:
-            finished.put(error)
+            self._answers.put(error)
         finally:
             worker.close()
 
-    threads = [threading.Thread(target=supervise, args=(w,), daemon=True) for w in crew]
-    for thread in threads:
-        thread.start()
-    try:
-        for _ in jobs:
-            if isinstance(item := finished.get(), BaseException):
-                raise item
-            yield item
-    finally:
-        backlog.clear()
-        for worker, thread in zip(crew, threads, strict=True):
-            while thread.is_alive():
-                worker.kill()
-                thread.join(0.05)
+
+def _apply(act: Callable[[Worker, Item], Answer], item: Item, worker: Worker) -> Answer:
+    return act(worker, item)

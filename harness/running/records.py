@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from harness.choices import Choice
+from harness.errors import Skip, locate
 
 Status = Literal["ok", "failed", "timeout", "skipped"]
 
@@ -23,11 +24,15 @@ class Job:
     horizon: int
     seed: int
     folder: Path
-    plugins: tuple[Path, ...]
     timeout: float
-    adaptive_regret: bool
-    save_rounds: bool
-    hindsight: bool  # the learner is one of the game's yardsticks
+    adaptive_regret: bool = False
+    save_rounds: bool = False
+    hindsight: bool = False  # the learner is one of the game's yardsticks
+    # What the match's key was made from, which the worker must find unchanged.
+    code: tuple[tuple[str, str], ...] = ()  # each name in the match, and its source's hash
+    data_hash: str | None = None
+    third_parties: frozenset[str] = frozenset()  # the names in the match that are not built in
+    table: Path | None = None  # the adversary's data, pickled, where it was read elsewhere
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,10 @@ class Result:
     measures: dict[str, float | None] = field(default_factory=dict)
     curve: dict[str, list[float | None]] = field(default_factory=dict)
     trace: bytes | None = None
+
+
+def verdict_on(error: BaseException) -> Result:
+    return Result("skipped" if isinstance(error, Skip) else "failed", locate(error))
 
 
 class Trace(NamedTuple):

@@ -1,64 +1,83 @@
 """From a config to its matches. Every bad input is found here, before any match starts."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, TypeVar
 
-from harness import registry
-from harness.arena import against_adversary, game_against, kind_of
-from harness.building import build_learner, build_rules, call_adversary, is_compiled, names_rng
+from harness import registry, sources
+from harness.arena import game_against, kind_of
+from harness.building import names_rng
 from harness.choices import Choice, Configured, Resolver, at
-from harness.compiled import Rules
-from harness.errors import InputError, Skip, describe
+from harness.errors import InputError
 from harness.limits import MAX_MATCHES, check_size
 from harness.parameters import check_names
+from harness.running import rehearsal
 from harness.running.config import OPTION_NAMES, Config
-from harness.running.entrants import Entrant, expand
-from harness.running.identity import digest, identity, match_seed, to_json
+from harness.running.entrants import Entrant, count_points, expand
+from harness.running.identity import code_of, digest, identity, match_seed, to_json
+from harness.running.pool import Crew
 from harness.running.records import Fixture, Job, Result
-from harness.specs import Spec
-from harness.tables import as_table
+from harness.running.rehearsal import Audition, Survey, Trial
+from harness.specs import Clairvoyant, Spec
+
+Answer = TypeVar("Answer")
 
 
 class Scheduled(NamedTuple):
-    """`work` is the job to play, or the result of a match that cannot be played."""
+    """`work` is the job to play, or the result of a match that cannot be played.
+
+    `sequence` and `seat` number its rounds and its learner, by the config alone.
+    """
 
     fixture: Fixture
     work: Job | Result
+    sequence: int
+    seat: int
 
 
-@dataclass(frozen=True)
+class Description(NamedTuple):
+    params: str
+    identity: str
+    code: tuple[tuple[str, str], ...]
+    third_parties: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
 class Venue:
-    """An adversary at one horizon. Either `rules` or `verdict` is known."""
+    """An adversary at one horizon."""
 
     adversary: Entrant
     game: Configured
-    horizon: int | None
-    rules: Rules | None = None
-    data_hash: str | None = None
-    verdict: Result | None = None
+    survey: Survey
 
 
 class Schedule:
-    """`matches` are ordered so that those on one sequence are adjacent."""
+    """`matches` are ordered so that those on one sequence are adjacent.
 
-    def __init__(self, config: Config) -> None:
+    A learner is not tried out where its key is among the `completed`.
+    """
+
+    def __init__(self, config: Config, crew: Crew, completed: Container[str] = ()) -> None:
         self.config, options = config, config.options
-        self._plugins = (*registry.session_files(), *options.plugins)
-        self._described: dict[Configured, tuple[str, str]] = {}
+        self._folder = config.path.resolve().parent
+        self.describe, self._seed = cache(self._describe), cache(match_seed)
         with at(str(config.path)):
-            self.registry = registry.with_files(self._plugins)
-            self._resolver = Resolver(self.registry, options.game, config.path.resolve().parent)
+            sources.forget()
+            self.registry = registry.with_files(crew.plugins)
+            self._resolver = Resolver(self.registry, options.game, self._folder)
             with at("[tournament]"):
                 self._game = self.registry.game(options.game)
                 check_names(config.settings, [*OPTION_NAMES, *self._game.signature.defaults], "key")
-                self._resolver.settings(config.settings)
+                self.game = self._resolver.settings(config.settings)
+            least = count_points(config.learners) * count_points(config.adversaries)
+            _check_count(least, "at least ")
             self.learners = expand(config.learners, "learners", self._resolver.learner)
             self.adversaries = expand(config.adversaries, "adversaries", self._resolver.adversary)
-            self._check_count()
-            venues = [venue for entrant in self.adversaries for venue in self._venues(entrant)]
-            self.matches = [match for venue in venues for match in self._matches_at(venue)]
+            _check_count(self._count())
+            venues = self._survey(crew)
+            self._trials = self._try_out(crew, venues, completed)
+            self.matches = list(self._matches(venues))
 
     def specs(self) -> list[Spec]:
         """Of every learner and adversary in use, bases included."""
@@ -70,133 +89,144 @@ class Schedule:
             return [None]
         return [*sorted(set(adversary.horizons or self.config.options.horizons))]
 
-    def _check_count(self) -> None:
+    def _count(self) -> int:
         seeds, count = self.config.options.seeds, 0
         random_learners = sum(names_rng(learner.configured) for learner in self.learners)
         for adversary in self.adversaries:
             repeated = len(self.learners) if names_rng(adversary.configured) else random_learners
             count += len(self._horizons(adversary)) * (len(self.learners) + repeated * (seeds - 1))
-        if count > MAX_MATCHES:
-            raise InputError(f"this makes {count:,} matches, past the limit of {MAX_MATCHES:,}")
+        return count
 
-    def _venues(self, adversary: Entrant) -> Iterator[Venue]:
-        with at(adversary.place):
-            game = game_against(self._resolver, self.config.settings, adversary.configured)
-            for horizon in self._horizons(adversary):
-                venue = Venue(adversary, game, horizon)
-                try:
-                    yield _inspect(venue)
-                except InputError:
-                    raise
-                except Exception as error:
-                    yield replace(venue, verdict=verdict_on(error))
+    def _survey(self, crew: Crew) -> list[Venue]:
+        venues = []
+        for adversary in self.adversaries:
+            with at(adversary.place):
+                game = game_against(self._resolver, self.config.settings, adversary.configured)
+                for horizon in self._horizons(adversary):
+                    dimension = adversary.configured.params.get("dimension")
+                    check_size(horizon or 1, dimension if isinstance(dimension, int) else 1)
+                    venues.append(Venue(adversary, game, Survey(horizon)))
+        placed = [(v.adversary.place, self._job(self.learners[0], v, 0)) for v in venues]
+        surveys = _good(crew.map(rehearsal.survey, placed))
+        return [replace(v, survey=survey) for v, survey in zip(venues, surveys, strict=True)]
 
-    def _matches_at(self, venue: Venue) -> Iterator[Scheduled]:
-        entrants = [(learner, False) for learner in self.learners]
-        if venue.data_hash:
-            for spec in self._game.hindsight:
-                yardstick = Entrant("", spec.name, Choice(spec.name), Configured(spec, {}))
-                entrants.append((yardstick, True))
-        trials = [_try_out(learner, venue, hindsight) for learner, hindsight in entrants]
-        random_adversary = names_rng(venue.adversary.configured)
-        for repetition in range(self.config.options.seeds):
-            seed = match_seed(self.config.options.seed, venue.adversary.configured, repetition)
-            playing = [
-                (learner, hindsight, verdict)
-                for (learner, hindsight), (random, verdict) in zip(entrants, trials, strict=True)
-                if repetition == 0 or random or random_adversary
-            ]
-            if not playing:
-                return
-            for learner, hindsight, verdict in playing:
-                fixture = self._fixture(learner, venue, seed, repetition, hindsight)
-                yield Scheduled(fixture, verdict or self._job(learner, venue, fixture))
+    def _try_out(
+        self, crew: Crew, venues: list[Venue], completed: Container[str]
+    ) -> dict[tuple[str, Venue], Trial]:
+        wanted: dict[str, dict[Venue, Audition]] = {}
+        for learner in self.learners:
+            unsure = rehearsal.may_decline_rng(learner.configured)
+            for venue in venues:
+                dimension = venue.survey.dimension
+                if dimension and (unsure or self._key(learner, venue, 0) not in completed):
+                    place = f"{learner.place}, against {venue.adversary.label}"
+                    audition = Audition(place, self._job(learner, venue, 0), dimension)
+                    wanted.setdefault(learner.label, {})[venue] = audition
+        answers = _good(crew.map(rehearsal.try_out, [[*w.values()] for w in wanted.values()]))
+        return {
+            (label, venue): trial
+            for label, trials in zip(wanted, answers, strict=True)
+            for venue, trial in zip(wanted[label], trials, strict=True)
+        }
 
-    def _params_and_identity(self, configured: Configured) -> tuple[str, str]:
-        if configured not in self._described:
-            self._described[configured] = to_json(configured.plain_params), identity(configured)
-        return self._described[configured]
+    def _matches(self, venues: list[Venue]) -> Iterator[Scheduled]:
+        yardsticks = [
+            Entrant("", spec.name, Choice(spec.name), Configured(spec, {}))
+            for spec in self._game.hindsight
+        ]
+        random = {e.label for e in self.learners if names_rng(e.configured)}
+        sequence = 0
+        for venue in venues:
+            entrants = [*self.learners, *(yardsticks if venue.survey.data_hash else ())]
+            seats = list(enumerate(entrants))
+            all_repeat = names_rng(venue.adversary.configured)
+            for repetition in range(self.config.options.seeds if all_repeat or random else 1):
+                if repetition == 1 and not all_repeat:
+                    seats = [
+                        (seat, learner)
+                        for seat, learner in seats
+                        if learner.label in random and self._trial(learner, venue).random
+                    ]
+                for seat, learner in seats:
+                    verdict = self._trial(learner, venue).verdict
+                    work = verdict or self._job(learner, venue, repetition)
+                    yield Scheduled(self._fixture(learner, venue, repetition), work, sequence, seat)
+                sequence += 1
 
-    def _fixture(
-        self, learner: Entrant, venue: Venue, seed: int, repetition: int, hindsight: bool
-    ) -> Fixture:
-        options, adversary = self.config.options, venue.adversary
-        parts = (learner.configured, adversary.configured, venue.game)
-        params, identities = zip(*map(self._params_and_identity, parts), strict=True)
-        extras = options.adaptive_regret, options.save_rounds
-        return Fixture(
-            key=digest(identities, venue.data_hash, venue.horizon, seed, extras),
-            game=options.game,
-            learner=learner.configured.name,
-            label=learner.label,
-            learner_params=params[0],
-            adversary=adversary.configured.name,
-            adversary_label=adversary.label,
-            adversary_params=params[1],
-            settings=params[2],
-            dimension=venue.rules.dimension if venue.rules else None,
-            horizon=venue.horizon,
-            seed=seed,
-            repetition=repetition,
-            hindsight=hindsight,
-            data_hash=venue.data_hash,
+    def _trial(self, learner: Entrant, venue: Venue) -> Trial:
+        return self._trials.get((learner.label, venue), Trial(verdict=venue.survey.verdict))
+
+    def _describe(self, configured: Configured) -> Description:
+        known, specs = self.registry, configured.specs()
+        return Description(
+            to_json(configured.plain_params),
+            identity(known, configured),
+            code_of(known, configured),
+            frozenset(spec.name for spec in specs if not known.is_built_in(spec)),
         )
 
-    def _job(self, learner: Entrant, venue: Venue, fixture: Fixture) -> Job:
-        options = self.config.options
+    def _parts(self, learner: Entrant, venue: Venue) -> list[Description]:
+        return [*map(self.describe, (learner.configured, venue.game, venue.adversary.configured))]
+
+    def _seed_at(self, venue: Venue, repetition: int) -> int:
+        return self._seed(self.config.options.seed, venue.adversary.configured, repetition)
+
+    def _key(self, learner: Entrant, venue: Venue, repetition: int) -> str:
+        options, survey = self.config.options, venue.survey
+        identities = [part.identity for part in self._parts(learner, venue)]
+        extras = options.adaptive_regret, options.save_rounds
+        seed = self._seed_at(venue, repetition)
+        return digest(identities, survey.data_hash, survey.horizon, seed, extras)
+
+    def _fixture(self, learner: Entrant, venue: Venue, repetition: int) -> Fixture:
+        player, game, adversary = self._parts(learner, venue)
+        return Fixture(
+            key=self._key(learner, venue, repetition),
+            game=self.config.options.game,
+            learner=learner.configured.name,
+            label=learner.label,
+            learner_params=player.params,
+            adversary=venue.adversary.configured.name,
+            adversary_label=venue.adversary.label,
+            adversary_params=adversary.params,
+            settings=game.params,
+            dimension=venue.survey.dimension,
+            horizon=venue.survey.horizon,
+            seed=self._seed_at(venue, repetition),
+            repetition=repetition,
+            hindsight=isinstance(learner.configured.spec, Clairvoyant),
+            data_hash=venue.survey.data_hash,
+        )
+
+    def _job(self, learner: Entrant, venue: Venue, repetition: int) -> Job:
+        options, parts = self.config.options, self._parts(learner, venue)
         return Job(
             game=options.game,
             settings=self.config.settings,
             learner=learner.choice,
             adversary=venue.adversary.choice,
-            horizon=venue.horizon or 0,
-            seed=fixture.seed,
-            folder=self.config.path.resolve().parent,
-            plugins=self._plugins,
+            horizon=venue.survey.horizon or 0,
+            seed=self._seed_at(venue, repetition),
+            folder=self._folder,
             timeout=options.timeout,
             adaptive_regret=options.adaptive_regret,
             save_rounds=options.save_rounds,
-            hindsight=fixture.hindsight,
+            hindsight=isinstance(learner.configured.spec, Clairvoyant),
+            code=tuple(pair for part in parts for pair in part.code),
+            data_hash=venue.survey.data_hash,
+            third_parties=frozenset().union(*(part.third_parties for part in parts)),
         )
 
 
-def verdict_on(error: BaseException) -> Result:
-    return Result("skipped" if isinstance(error, Skip) else "failed", describe(error))
+def _check_count(count: int, qualifier: str = "") -> None:
+    if count > MAX_MATCHES:
+        raise InputError(
+            f"this makes {qualifier}{count:,} matches, past the limit of {MAX_MATCHES:,}"
+        )
 
 
-def _inspect(venue: Venue) -> Venue:
-    """Find the dimension, and check the adversary's parameters and data."""
-    adversary, game, horizon = venue.adversary.configured, venue.game, venue.horizon
-    if horizon is None or kind_of(adversary) == "data":
-        arena = against_adversary(game, adversary, horizon, seed=0)
-        data_hash = hashlib.sha256(arena.open()[0].rounds.data).hexdigest()
-        return replace(venue, horizon=arena.horizon, rules=arena.rules, data_hash=data_hash)
-    if kind_of(adversary) == "adaptive":
-        arena = against_adversary(game, adversary, horizon, seed=0)
-        if is_compiled(adversary.spec.factory):
-            call_adversary(adversary, game, horizon, 0, arena.rules)
-        return replace(venue, rules=arena.rules)
-    check_size(horizon, adversary.params.get("dimension", 1))
-    sample = as_table(call_adversary(adversary, game, min(horizon, 100), 0, None), copy=False)
-    dimension = game.spec.factory.dimension_of(sample.shape[1])  # type: ignore[attr-defined]
-    return replace(venue, rules=build_rules(game, dimension, horizon))
-
-
-def _try_out(learner: Entrant, venue: Venue, hindsight: bool) -> tuple[bool, Result | None]:
-    """Whether the learner is random here, and the verdict if it cannot play.
-
-    Plain-Python learners are first built in their workers, where they can do no harm.
-    """
-    random = names_rng(learner.configured)
-    if not venue.rules or not venue.horizon:
-        return random, venue.verdict
-    if hindsight or not all(is_compiled(spec.factory) for spec in learner.configured.specs()):
-        return random, None
-    try:
-        with at(f"{learner.place}, against {venue.adversary.label}"):
-            built = build_learner(learner.configured, venue.rules, venue.horizon, seed=0)
-    except InputError:
-        raise
-    except Exception as error:
-        return False, verdict_on(error)
-    return random and built.is_random(), None
+def _good(answers: Sequence[Answer | InputError]) -> list[Answer]:
+    for answer in answers:
+        if isinstance(answer, InputError):
+            raise answer
+    return [answer for answer in answers if not isinstance(answer, InputError)]

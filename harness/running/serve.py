@@ -1,36 +1,79 @@
-"""A worker process: reads pickled jobs from standard input and answers on standard output."""
+"""A worker process: reads pickled tasks from standard input and answers on standard output."""
 
+import contextlib
+import ctypes
 import os
 import pickle
+import signal
 import sys
-from typing import Any
+import threading
+import time
+from pathlib import Path
+from typing import IO
 
-from harness.running import jobs
-from harness.running.schedule import verdict_on
-from harness.running.worker import CHECKPOINT, FINISHED, STARTED
+_SET_PARENT_DEATH_SIGNAL = 1  # PR_SET_PDEATHSIG of prctl(2)
+
+
+def _die_with(parent: int) -> None:
+    """Linux does it even while compiled code holds the interpreter's lock."""
+
+    def watch() -> None:
+        import psutil
+
+        while psutil.pid_exists(parent):
+            time.sleep(0.2)
+        os._exit(1)
+
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)
+        # When memory runs out, the system is to kill a worker and not the run.
+        with contextlib.suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    else:
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _serve(inbox: IO[bytes], outbox: IO[bytes], logbook_path: Path) -> None:
+    sys.path[:], plugins = pickle.load(inbox)
+
+    from harness import local
+    from harness.errors import InputError
+    from harness.running.logbook import Logbook
+    from harness.running.records import verdict_on
+    from harness.running.stage import Stage
+    from harness.running.worker import Unfinished
+
+    stage = Stage(plugins, Logbook(logbook_path))
+    with contextlib.suppress(OSError):
+        logbook_path.unlink()
+    with contextlib.suppress(InputError):  # the first task meets it again, and reports it
+        stage.registry  # noqa: B018
+    with local.watching():
+        while True:
+            task, arguments, options = pickle.load(inbox)
+            try:
+                reply = pickle.dumps((task(stage, *arguments, **options), None))
+            except InputError as error:
+                reply = pickle.dumps((None, InputError(str(error))))
+            except BaseException as error:
+                reply = pickle.dumps((None, Unfinished(verdict_on(error))))
+            stage.logbook.rest()
+            outbox.write(reply)
+            outbox.flush()
 
 
 def main() -> None:
+    _die_with(int(sys.argv[1]))
     # The pipes move to private descriptors, out of reach of a plugin's print and input.
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-
-    def send(kind: str, content: Any = None) -> None:
-        pickle.dump((kind, content), outbox)
-        outbox.flush()
-
-    sys.path[:] = pickle.load(inbox)
-    player = jobs.Player()
-    while inbox.peek(1):
-        job = pickle.load(inbox)
-        try:
-            referee = player.prepare(job)
-            send(STARTED)
-            result = jobs.play(job, referee, lambda point: send(CHECKPOINT, point))
-        except Exception as error:
-            result = verdict_on(error)
-        send(FINISHED, result)
+    sys.stdout = sys.stderr  # unbuffered, since a worker is killed and never flushes
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        _serve(inbox, outbox, Path(sys.argv[2]))
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Supervises one worker process, and kills it when a match runs out of time.
+"""Supervises one worker process, so that whatever a plugin does there costs one task.
 
 It is a plain subprocess, not multiprocessing's: that would import the user's script again, and
 cannot be started from the daemon processes of a cluster.
@@ -7,87 +7,179 @@ cannot be started from the daemon processes of a cluster.
 import contextlib
 import os
 import pickle
+import signal
+import socket
 import subprocess
 import sys
+import tempfile
 import threading
-from typing import IO, Any, cast
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 
+import psutil
+
+from harness import limits
+from harness.errors import InputError
+from harness.running import jobs, logbook
+from harness.running.logbook import Logbook, Phase
 from harness.running.records import Job, Result
+from harness.running.stage import Stage
 
-STARTED, CHECKPOINT, FINISHED = "started", "checkpoint", "finished"
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
-)
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+_ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS} | {"POLARS_MAX_THREADS": "1"}
+
+
+class Unfinished(Exception):
+    """A task raised, or it was `fatal` to its process."""
+
+    def __init__(self, verdict: Result, fatal: bool = False) -> None:
+        super().__init__(verdict, fatal)
+        self.verdict, self.fatal = verdict, fatal
 
 
 class Worker:
-    """The process starts on first use, and again after it has died."""
+    """The process starts on first use, and again after it has died.
 
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._timed_out = False
+    Use it from one thread, whose end also ends the process. Only `inspect`, `kill` and `retire`
+    are for other threads.
+    """
+
+    def __init__(self, plugins: Sequence[Path]) -> None:
+        self._plugins = tuple(plugins)
+        self._process: psutil.Popen | None = None
+        self._lock = threading.RLock()
+        self._killed_for: Result | None = None
+        self._third_parties: set[str] = set()  # whose code this process has run
+        self.retired = False
 
     def play(self, job: Job) -> Result:
         """Blocks. Whatever goes wrong, the result has the checkpoints that were reached."""
-        points: list[dict[str, Any]] = []
-        timer = threading.Timer(job.timeout, self._time_out)
-        timer.daemon, self._timed_out = True, False
+        suspects = self._third_parties - job.third_parties
         try:
-            self._send(job)
-            while (message := self._receive())[0] != FINISHED:
-                if message[0] == STARTED:
-                    timer.start()
-                else:
-                    points.append(message[1])
-            result: Result = message[1]
-        except (EOFError, OSError, pickle.UnpicklingError):
-            result = self._post_mortem(job)
-        finally:
-            timer.cancel()
-        if points:
-            result.rounds = points[-1]["round"]
-            result.curve = {name: [p[name] for p in points] for name in points[0]} | result.curve
+            result = self.call(jobs.play, job)
+            self._third_parties |= job.third_parties
+        except InputError as error:
+            result = Result("failed", str(error))
+        except Unfinished as unfinished:
+            result = unfinished.verdict
+            if not unfinished.fatal:
+                self._third_parties |= job.third_parties
+            elif suspects and result.status == "failed":
+                return self.play(job)  # an earlier plugin may have spoilt or filled the memory
+        result.host = socket.gethostname()
+        if not self.retired and (curve := self._logbook.curve()):
+            result.rounds, result.curve = int(curve["round"][-1] or 0), curve | result.curve
         return result
 
-    def kill(self) -> None:
-        """Safe from any thread."""
-        if process := self._process:
-            process.kill()
+    def call(
+        self,
+        task: Callable[Concatenate[Stage, Arguments], Answer],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Answer:
+        """Run `task(stage, ...)` in the process. It raises InputError or Unfinished."""
+        process = self.start()
+        self._logbook.clear()
+        self._logbook.enter(Phase.STARTING, limits.OFF_CLOCK_SECONDS)
+        try:
+            _send(process, (task, arguments, options))
+            answer, error = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise Unfinished(self._post_mortem(), fatal=True) from None
+        if error:
+            raise error
+        return cast(Answer, answer)
 
-    def close(self) -> int:
-        """Stop the process and return its exit status."""
-        process, self._process = self._process, None
-        if process is None:
-            return 0
-        with contextlib.suppress(OSError), process:
-            process.kill()
-        return process.wait()
-
-    def _time_out(self) -> None:
-        self._timed_out = True
-        self.kill()
-
-    def _post_mortem(self, job: Job) -> Result:
-        status = self.close()
-        if self._timed_out:
-            return Result("timeout", f"stopped at the timeout of {job.timeout:g} s")
-        return Result("failed", f"its worker process died with status {status}")
-
-    def _send(self, job: Job) -> None:
-        messages: list[Any] = [job]
-        if self._process is None or self._process.poll() is not None:
+    def start(self) -> psutil.Popen:
+        with self._lock:
+            if self.retired:
+                raise Unfinished(Result("failed", "the run was stopped"))
+            if self._process and not self._killed_for and self._process.poll() is None:
+                return self._process
             self.close()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "harness.running.serve"],
+            with tempfile.NamedTemporaryFile(prefix="harness-", delete=False) as file:
+                self._logbook_path = Path(file.name)
+                file.write(bytes(logbook.SIZE))
+            self._logbook, self._killed_for = Logbook(self._logbook_path), None
+            self._logbook.rest()
+            self._process = psutil.Popen(
+                [sys.executable, "-P", "-m", "harness.running.serve", str(os.getpid()), file.name],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | _ONE_THREAD,
+                start_new_session=True,  # out of reach of Ctrl-C, and a group to kill as one
             )
-            messages.insert(0, sys.path)
-        pipe = cast(IO[bytes], self._process.stdin)
-        pipe.write(b"".join(map(pickle.dumps, messages)))
-        pipe.flush()
+            with contextlib.suppress(OSError):  # a death this early is found by the first task
+                _send(self._process, (sys.path, self._plugins))
+            return self._process
 
-    def _receive(self) -> tuple[str, Any]:
-        process = cast(subprocess.Popen[bytes], self._process)
-        return cast(tuple[str, Any], pickle.load(cast(IO[bytes], process.stdout)))
+    def inspect(self) -> int:
+        """Kill the process if it is past its deadline. Returns the bytes that it holds."""
+        with self._lock:
+            if not self._process or self._killed_for:
+                return 0
+            if self._logbook.left < 0:
+                self.kill(Result("timeout", _overrun(self._logbook.phase, self._logbook.allowed)))
+            with contextlib.suppress(psutil.Error):
+                if held := self._process.memory_info().rss:
+                    return int(held)
+            self.kill()  # it is dead, but a child of its own may hold the pipe open
+            return 0
+
+    def kill(self, verdict: Result | None = None) -> None:
+        """Kill the process and all that it started. Its task, if any, ends with `verdict`."""
+        with self._lock, contextlib.suppress(OSError, psutil.Error):
+            if self._process:
+                self._killed_for = self._killed_for or verdict
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+
+    def retire(self) -> None:
+        """Kill the process and never start another."""
+        with self._lock:
+            self.retired = True
+            self.kill()
+
+    def close(self) -> int:
+        """Stop the process and return its exit status."""
+        with self._lock:
+            self.kill()
+            process, self._process = self._process, None
+            self._third_parties = set()
+        if process is None:
+            return 0
+        for pipe in (process.stdin, process.stdout):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        self._logbook_path.unlink(missing_ok=True)
+        return int(process.wait() or 0)
+
+    def _post_mortem(self) -> Result:
+        status = self.close()
+        if self._killed_for:
+            return self._killed_for
+        cause = f"exited with status {status}"
+        if status < 0:
+            cause = f"died of signal {-status} ({signal.strsignal(-status)})"
+        hint = "; the system may be out of memory" if status == -9 else ""
+        return Result(
+            "failed", f"its process {cause} while {self._logbook.phase.name.lower()}{hint}"
+        )
+
+
+def _send(process: psutil.Popen, message: Any) -> None:
+    pipe = cast(IO[bytes], process.stdin)
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _overrun(phase: Phase, allowed: float) -> str:
+    if phase is Phase.PLAYING:
+        return f"stopped at the timeout of {allowed:g} s"
+    return f"stopped while {phase.name.lower()}, after {allowed:g} s"

@@ -9,20 +9,23 @@ from harness.compiled.kernels import per_class
 from harness.compiled.native import primitives  # noqa: F401  (part of every kernel's version)
 from harness.compiled.native.methods import declared_signature
 from harness.compiled.state import State, interface_methods, kernel_of
+from harness.compiling import explained
 
 
 @per_class
 def method_table(cls: type[State]) -> list[int]:
     """Compile or load each method of the class's interface."""
-    addresses = []
-    for name in interface_methods(cls):
+    return [_address(cls, name) for name in interface_methods(cls)]
+
+
+def _address(cls: type[State], name: str) -> int:
+    with explained(cls, name):
         dispatcher, signature = kernel_of(cls, name).from_kernels, declared_signature(cls, name)
         dispatcher.compile(signature)
         compiled = dispatcher.overloads[signature.args]
         if compiled.signature.return_type != signature.return_type:
-            raise TypeError(f"{cls.__name__}.{name} must return {signature.return_type}")
-        addresses.append(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
-    return addresses
+            raise TypeError(f"it must return {signature.return_type}")
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 @per_class

@@ -1,0 +1,63 @@
+"""What `harness tournament --dry-run` prints."""
+
+import math
+from collections import Counter
+from pathlib import Path
+
+from harness.running.estimate import check_memory, memory_of, pace_of, seconds_of
+from harness.running.records import Job
+from harness.running.store import FILE_NAME, Store, completed_in
+from harness.running.tournament import Plan
+from harness.text import for_terminal
+
+
+def show_plan(plan: Plan, out: Path, local: bool) -> None:
+    if local:
+        check_memory([match.fixture for match in plan.matches.values()], plan.crew.memory)
+    completed, paces = completed_in(out), {}
+    if (out / FILE_NAME).is_file():
+        with Store(out) as store:
+            paces = store.paces()
+    rows: list[tuple[str, ...]] = [("learner", "adversary", "d", "T", "seed", "plan")]
+    states, playing = Counter[str](), []
+    for fixture, work, *_ in plan.matches.values():
+        if fixture.key in completed:
+            state = note = "stored"
+        elif isinstance(work, Job):
+            state = note = "to play"
+            playing.append(fixture)
+        else:
+            state, note = work.status, f"{work.status}: {work.reason}"
+        states[state] += 1
+        numbers = (str(n or "?") for n in (fixture.dimension, fixture.horizon))
+        rows.append((fixture.label, fixture.adversary_label, *numbers, str(fixture.seed), note))
+    widths = [max(len(row[column]) for row in rows) for column in range(5)] + [0]
+    for row in rows:
+        print(for_terminal("  ".join(map(str.ljust, row, widths))))
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.items())
+    print(f"\n{len(plan.matches):,} matches: {counts or 'none'}.")
+    if not playing:
+        return
+    workers = min(plan.crew.size, len(playing))
+    seconds = sum(seconds_of(fixture, pace_of(fixture, paces)) for fixture in playing) / workers
+    print(
+        f"Rough cost: {sum(fixture.horizon or 0 for fixture in playing):,} rounds, "
+        f"about {_duration(seconds)} with --workers {workers} once compiled, and about "
+        f"{math.ceil(max(map(memory_of, playing)) / 2**20):,} MiB of arrays in the largest match."
+    )
+    untimed = {fixture.label for fixture in playing if pace_of(fixture, paces) is None}
+    costs = [
+        f"  {learner.label}: {getattr(learner.configured.spec, 'cost', '') or 'not declared'}"
+        for learner in plan.schedule.learners
+        if learner.label in untimed
+    ]
+    if costs:
+        print("These have no stored timing and are counted as O(d) a round. Their own cost:")
+        print(for_terminal("\n".join(costs)))
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{math.ceil(seconds)} s"
