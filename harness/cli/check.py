@@ -1,0 +1,54 @@
+"""harness check"""
+
+import textwrap
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from harness.cli import EXIT_FAILED
+from harness.cli._learner_options import Params, Plugins, _parameter
+from harness.cli._settings import Settings
+from harness.text import for_terminal
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="A learner or an adversary.")],
+    game: Annotated[
+        str | None, typer.Option(help="By default, each that it is declared for.")
+    ] = None,
+    param: Params = None,
+    setting: Settings = None,
+    plugin: Plugins = None,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds for each check.")] = 120,
+) -> None:
+    """Check that a learner or an adversary keeps the plugin contract."""
+    from harness import registry
+    from harness.choices import Choice
+    from harness.conformance import checks_for
+    from harness.conformance.isolated import run_check
+    from harness.running.pool import Crew
+    from harness.running.watchdog import memory_limit
+
+    for path in plugin or ():
+        registry.load_plugin(path)
+    params, settings = (dict(map(_parameter, given or ())) for given in (param, setting))
+    checks = checks_for(Choice(name, params), game=game, **settings)
+    faults: list[str] = []
+    with Crew(registry.session_files(), 1, memory_limit(None)) as crew:
+        for previous, check in zip([None, *checks], checks, strict=False):
+            if not previous or previous.subject is not check.subject:
+                print(
+                    for_terminal(f"{check.subject.noun} {name!r} in the {check.subject.game} game")
+                )
+            [(passed, text)] = crew.map(partial(run_check, timeout=timeout), [check])
+            remark = f" ({text})" if passed and text else ""
+            print(f"  {'ok' if passed else 'FAILED':8}{check.name}{remark}", flush=True)
+            if not passed:
+                print(
+                    textwrap.indent("as above" if text in faults else for_terminal(text), " " * 12)
+                )
+                faults.append(text)
+    print(f"{len(faults)} of {len(checks)} checks failed." if faults else "All checks passed.")
+    if faults:
+        raise typer.Exit(EXIT_FAILED)

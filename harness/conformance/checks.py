@@ -1,0 +1,148 @@
+"""The checks. Each raises CheckFailed or MatchError, and may return a remark."""
+
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from harness.compiled import Matrix
+from harness.compiled.loop import Contest
+from harness.compiled.machine import Machine
+from harness.conformance import replays
+from harness.conformance.subject import Bout, Subject
+from harness.errors import InputError, locate
+
+_ROUNDING = 1e-6  # compiled sums may be reordered and fused
+_PICKLED_AFTER = (1, 2, 17, 40)
+
+
+class CheckFailed(AssertionError):
+    """The subject broke the contract."""
+
+
+def in_bounds(subject: Subject) -> None:
+    """Run as plain Python, it indexes no array out of its bounds."""
+    for bout in subject.samples:
+        try:
+            if subject.noun == "learner":  # not compiled at all, where that can be avoided
+                fixed = bout.arena.fixed
+                replays.learner_in_python(bout, fixed.rounds if fixed else bout.play().rounds)
+            else:
+                replays.adversary_in_python(bout, subject.configured, bout.play().actions)
+        except IndexError as error:
+            raise CheckFailed(f"{locate(error)}\n  in {bout.title}") from error
+        except Exception as error:
+            if isinstance(error.__cause__, IndexError):
+                raise
+            # Any other fault is for the check that is about it.
+
+
+def legal(subject: Subject) -> None:
+    """Every move is legal, on hard sequences and at horizon 1."""
+    for bout in subject.hard_bouts():
+        bout.play()
+
+
+def no_look_ahead(subject: Subject) -> None:
+    """Changing an outcome and all that follows changes no action up to that round."""
+    for sample in subject.samples:
+        rounds, shown = sample.play().rounds, sample.arena.rules.context_size
+        original = sample.on(rounds, "replayed").play().actions
+        for t in sorted({0, 1, len(rounds) // 2, len(rounds) - 1} & {*range(len(original))}):
+            for other in (np.roll(rounds, 1, axis=0), np.roll(rounds, 1, axis=1)):
+                changed = np.vstack([rounds[:t], other[t:]])
+                changed[t, :shown] = rounds[t, :shown]
+                with suppress(InputError):  # the game forbids these rounds
+                    bout = sample.on(changed, f"changed from the outcome of round {t + 1}")
+                    actions = bout.play().actions
+                    _compare(original[: t + 1], actions[: t + 1], "later outcomes change it", bout)
+
+
+def same_seed(subject: Subject) -> None:
+    """The same seed gives the same match."""
+    for bout in subject.samples:
+        first, second = (replays.record(replays.afresh(bout).play()) for _ in range(2))
+        _compare(first, second, "a second match differs; draw only from `rng`", bout)
+
+
+def chunking(subject: Subject) -> None:
+    """Playing a round at a time, with another match in between, or live, changes nothing."""
+    for bout in subject.samples:
+        match = bout.play()
+        paused = replays.round_by_round(bout, replays.interleaving(bout))
+        _compare(replays.record(match), paused, "pausing for another match changes it", bout)
+        if subject.noun == "learner":
+            _compare(replays.record(match), replays.live(bout, match), "live play differs", bout)
+
+
+def pickling(subject: Subject) -> None:
+    """Pickled and restored in the middle of a match, it plays on the same."""
+
+    def restore(t: int, machine: Machine[Contest]) -> Machine[Contest]:
+        try:
+            return pickle.loads(pickle.dumps(machine)) if t in _PICKLED_AFTER else machine
+        except Exception as error:
+            raise CheckFailed(f"it cannot be pickled: {locate(error)}") from error
+
+    for bout in subject.samples:
+        whole = replays.record(bout.play())
+        _compare(whole, replays.round_by_round(bout, restore), "pickling changes it", bout)
+
+
+def compiled_equals_interpreted(subject: Subject) -> None:
+    """Run as plain Python, it makes the same moves up to rounding."""
+    for bout in subject.samples:
+        match = bout.play()
+        try:
+            if subject.noun == "learner":
+                moves = match.actions, replays.learner_in_python(bout, match.rounds, match.ruined)
+            else:
+                answers = replays.adversary_in_python(bout, subject.configured, match.actions)
+                moves = match.rounds, answers
+        except Exception as error:
+            raise CheckFailed(f"as plain Python: {locate(error)}\n  in {bout.title}") from error
+        _compare(*moves, "as plain Python it differs", bout, _ROUNDING)
+
+
+def bound(subject: Subject) -> str:
+    """The regret stays within the bound that the learner declares, on hard sequences."""
+    declared = False
+    for bout in subject.hard_bouts():
+        match = bout.play()
+        declared |= match.bound is not None
+        if match.bound is not None and np.isnan(match.bound):
+            raise CheckFailed(f"its bound is NaN\n  in {bout.title}")
+        if match.bound_broken:
+            raise CheckFailed(
+                f"its regret {match.regret:.6g} is past its bound {match.bound:.6g}\n"
+                f"  in {bout.title}"
+            )
+    return "" if declared else "it declares none"
+
+
+def _compare(expected: Matrix, found: Matrix, fault: str, bout: Bout, slack: float = 0.0) -> None:
+    shared = min(len(expected), len(found))
+    agree = np.isclose(expected[:shared], found[:shared], rtol=slack, atol=slack).all(axis=1)
+    if not agree.all():
+        t = int(agree.argmin())
+        by = np.abs(expected[t] - found[t]).max()
+        raise CheckFailed(f"in round {t + 1}, by {by:.3g}: {fault}\n  in {bout.title}")
+    if len(expected) != len(found):
+        raise CheckFailed(f"ruin in round {shared}: {fault}\n  in {bout.title}")
+
+
+# In this order: compiled code that writes out of bounds may spoil whatever runs after it.
+CHECKS: dict[str, Callable[[Subject], str | None]] = {
+    check.__name__.replace("_", "-"): check
+    for check in (
+        in_bounds,
+        legal,
+        no_look_ahead,
+        same_seed,
+        chunking,
+        pickling,
+        compiled_equals_interpreted,
+        bound,
+    )
+}

@@ -1,0 +1,59 @@
+"""Writes the package that `harness new-plugin` starts a plugin with."""
+
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+
+from harness import hooks, registry, sparring
+from harness.choices import Resolver
+from harness.errors import InputError
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
+
+
+def write_package(folder: Path, name: str, noun: str, game: str, python: bool) -> Path:
+    """Returns the plugin's module."""
+    known = registry.default()
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} cannot name a plugin: use a letter and then letters, digits and single "
+            "hyphens or underscores, such as my-learner"
+        )
+    if name in known.names(noun, known.game(game).name):
+        raise InputError(f"the {game} game already has the {noun} {name!r}; choose another name")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose another name, or remove it")
+    words, resolver = re.split("[-_]", name.lower()), Resolver(known, game)
+    module = f"{'_'.join(words)}_plugin"
+    values = {
+        "name": name,
+        "noun": noun,
+        "game": game,
+        "python": python,
+        "module": module,
+        "cls": "".join(map(str.capitalize, [*words, noun])),
+        "contract": hooks.CONTRACT,
+        "version": version(registry.OWN_DISTRIBUTION),
+        "learners": [learner.name for learner in sparring.learners(resolver)[:1]],
+        "adversaries": [adversary.name for adversary in sparring.adversaries(resolver)[:1]],
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    files = {
+        f"{module}.py": f"{noun}.py",
+        f"test_{module}.py": "test.py",
+        "pyproject.toml": "pyproject.toml",
+        "config.toml": "config.toml",
+    }
+    folder.mkdir(exist_ok=True)
+    for file, template in files.items():
+        text = templates.get_template(f"{template}.jinja").render(values)
+        (folder / file).write_text(text, encoding="utf-8")
+    return folder / f"{module}.py"
