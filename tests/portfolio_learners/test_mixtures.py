@@ -71,3 +71,12 @@ def test_pae_over_barrons_keeps_up_with_every_dyadic_restart():
         life = slice(start - 1, start - 1 + (start & -start))
         own = -np.log((actions * match.outcomes).sum(axis=1)[life])
         assert (match.losses[life] - own).sum() <= 2 * np.log(life.stop) + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("game", "opponent"),
+    [("square-loss", "switching"), ("log-loss", "switching"), ("betting", "biased")],
+)
+def test_flh_plays_the_other_exp_concave_games(game, opponent):
+    match = harness.play("flh", opponent, horizon=300, game=game)
+    assert match.regret <= match.bound

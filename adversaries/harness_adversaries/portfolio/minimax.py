@@ -7,10 +7,10 @@ horizon is at least the minimax value.
 
 import math
 
-from harness import Adversary, Citation, Dimension
+from harness import Adversary, Dimension
 from harness.compiled import CompiledAdversary, Shown, Vector, kernel
 from harness.numerics.counts import CountWalk
-from harness.numerics.shtarkov import ShtarkovTable
+from harness.numerics.shtarkov import CITATION, ShtarkovTable
 
 
 class MinimaxAdversary(CompiledAdversary):
@@ -39,13 +39,4 @@ class MinimaxAdversary(CompiledAdversary):
         outcome[winner] = 1.0
 
 
-ADVERSARY = Adversary.from_class(
-    MinimaxAdversary,
-    name="minimax",
-    citation=Citation(
-        "Erik Ordentlich and Thomas M. Cover",
-        "The Cost of Achieving the Best Portfolio in Hindsight",
-        "Mathematics of Operations Research",
-        1998,
-    ),
-)
+ADVERSARY = Adversary.from_class(MinimaxAdversary, name="minimax", citation=CITATION)

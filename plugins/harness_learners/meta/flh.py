@@ -9,8 +9,9 @@ power of two that divides r. The guarantee holds while it lives, and O(log t) ar
 """
 
 import math
+from collections.abc import Sequence
 
-from harness import Base, Citation, InputError, Learner, Match, Skip
+from harness import Base, Citation, Learner, Match, Skip
 from harness.compiled import (
     CompiledLearner,
     Copies,
@@ -24,9 +25,11 @@ from harness.compiled import (
     weighted_mean,
 )
 from harness.compiled.layout import Block
+from harness.games.forecasting import FORECASTING_GAMES
 from harness.numerics.elementary import softmax
 from harness.numerics.vectors import largest
 from harness_learners.meta.intervals import OneExpert
+from harness_learners.meta.pae import mixing_rule
 
 MAX_WORK = 2e10  # rounds of the base, times its words of state as a measure of a round's cost
 
@@ -36,6 +39,7 @@ class LeadingHistory(CompiledLearner):
 
     game: Rules
     rate: float
+    substitutes: bool
     pruned: bool
     now: int
     alive: int
@@ -49,9 +53,8 @@ class LeadingHistory(CompiledLearner):
     actions: Matrix
 
     def __init__(self, game: Rules, horizon: int, base: Base, pruned: bool = False) -> None:
-        self.game, self.rate, self.pruned = game, game.exp_concavity, pruned
-        if self.rate <= 0:
-            raise InputError("it needs a loss that is exp-concave")
+        self.game, self.pruned = game, pruned
+        self.substitutes, self.rate = mixing_rule(game, uses_substitute=False)
         expert = OneExpert(base(), game)
         work = horizon**2 / 2 * Block(expert, lambda _: 0).size
         if not pruned and work > MAX_WORK:
@@ -74,7 +77,10 @@ class LeadingHistory(CompiledLearner):
             self.experts[self.slots[k]].propose(context, self.actions, k)
         weights = self.weights[: self.alive]
         softmax(self.log_weights[: self.alive], weights)
-        weighted_mean(weights, self.actions, out)
+        if self.substitutes:
+            self.game.substitute(context, weights, self.actions, out)
+        else:
+            weighted_mean(weights, self.actions, out)
 
     @kernel
     def update(self, context: Shown, outcome: Shown) -> None:
@@ -121,19 +127,24 @@ class LeadingHistory(CompiledLearner):
         return self.experts.fresh.learner.note()
 
 
-LEARNER = Learner.from_class(
-    LeadingHistory,
-    name="flh",
-    defaults={"base": "ons"},
-    presets={"paper": {}},
-    cost="t rounds of the base; pruned, O(log t)",
-    departures=(
-        "Pruning keeps the first learner, so that the base's bound still holds on [1, T].",
-    ),
-    citation=Citation(
-        "Elad Hazan and C. Seshadhri",
-        "Efficient Learning Algorithms for Changing Environments",
-        "International Conference on Machine Learning",
-        2009,
-    ),
-)
+def _declare(game: str | Sequence[str], base: str) -> Learner:
+    return Learner.from_class(
+        LeadingHistory,
+        name="flh",
+        game=game,
+        defaults={"base": base},
+        presets={"paper": {}},
+        cost="t rounds of the base; pruned, O(log t)",
+        departures=("Pruning keeps the first learner, and so the base's bound on [1, T].",),
+        citation=Citation(
+            "Elad Hazan and C. Seshadhri",
+            "Efficient Learning Algorithms for Changing Environments",
+            "International Conference on Machine Learning",
+            2009,
+        ),
+    )
+
+
+PORTFOLIO_AND_CONVEX = _declare(("portfolio", "convex"), "ons")
+FORECASTING = _declare(FORECASTING_GAMES, "weighted-mean")
+BETTING = _declare("betting", "kt")

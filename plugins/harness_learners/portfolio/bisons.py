@@ -10,8 +10,10 @@ eta = 1 / (4 bias) and beta = 11 / (7 bias), and regret O(d^2 ln^2 T).
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from harness import Citation, InputError, Learner
 from harness.compiled import CompiledLearner, Matrix, Shown, Vector, kernel, scratch
@@ -19,7 +21,12 @@ from harness.numerics.barrier import CONVERGED, MAX_NEWTON_STEPS, SimplexNewton
 from harness.numerics.linear import add_outer, multiply
 from harness.numerics.simplex import relative_returns
 from harness.numerics.vectors import add_multiple, copy, fill, normalise
-from harness_learners.portfolio.tuning import Rate, Theory, Tuned, check_work, chosen, log_horizon
+from harness_learners.portfolio.tuning import Theory, Tuned, check_work, chosen, log_horizon
+
+# Past these ends a weight falls below what a Newton step resolves.
+Bias = Annotated[float, Meta(ge=0.025, le=1e8)]
+Eta = Annotated[float, Meta(ge=1e-30, le=10)]
+Beta = Annotated[float, Meta(ge=1e-8)]
 
 
 class Bisons(CompiledLearner):
@@ -42,9 +49,9 @@ class Bisons(CompiledLearner):
         self,
         dimension: int,
         horizon: int,
-        bias: Rate | Theory = 1.0,
-        eta: Rate | Theory = "theory",
-        beta: Rate | Theory | Tuned = "tuned",
+        bias: Bias | Theory = 1.0,
+        eta: Eta | Theory = "theory",
+        beta: Beta | Theory | Tuned = "tuned",
         one_step: bool = False,
     ) -> None:
         check_work(dimension, horizon, steps=2 if one_step else 6)

@@ -3,9 +3,9 @@
 Its regret at the horizon is the minimax value on every horse race, and no more on other returns.
 """
 
-from harness import Citation, Learner, Match
+from harness import Learner, Match
 from harness.compiled import Shown, Vector, kernel
-from harness.numerics.shtarkov import ShtarkovTable
+from harness.numerics.shtarkov import CITATION, ShtarkovTable
 from harness.numerics.vectors import copy
 from harness_learners.portfolio.universal.posterior import CountPosterior
 
@@ -41,10 +41,5 @@ LEARNER = Learner.from_class(
     name="minimax",
     presets={"paper": {}},
     cost="O(d t^(d-1)), after a table of O(T^d)",
-    citation=Citation(
-        "Erik Ordentlich and Thomas M. Cover",
-        "The Cost of Achieving the Best Portfolio in Hindsight",
-        "Mathematics of Operations Research",
-        1998,
-    ),
+    citation=CITATION,
 )
