@@ -6,7 +6,7 @@ from scipy.optimize import linprog, minimize
 
 import harness
 from convex.plain import DOMAINS, LOSSES, centre, labelled
-from harness.games.convex import comparator, kinked, newton
+from harness.games.convex import comparator, interior, kinked, newton
 from harness.games.convex.rules import ConvexRules
 
 
@@ -72,13 +72,33 @@ def test_it_agrees_with_scipy(loss, domain):
 @pytest.mark.parametrize("loss", ["absolute", "hinge", "logistic"])
 def test_a_solver_cut_short_still_brackets_the_optimum_and_is_refused(loss, domain, monkeypatch):
     rounds = labelled(4, 100, 4, loss, noise=2.0)
-    monkeypatch.setattr(kinked, "_MAX_STEPS", 3)
+    monkeypatch.setattr(interior, "_MAX_STEPS", 3)
+    monkeypatch.setattr(kinked, "_FAR_SHORT", np.inf)
     monkeypatch.setattr(newton, "_MAX_STEPS", 2)
     with pytest.raises(harness.MatchError, match="has a gap"):
         solve(rounds, loss, domain)
     monkeypatch.setattr(comparator, "PROMISED_GAP", np.inf)
     best = solve(rounds, loss, domain)
     assert best.loss - best.gap <= optimum(rounds, loss, domain) < best.loss
+
+
+@pytest.mark.parametrize("domain", ["box", "simplex"])
+@pytest.mark.parametrize("loss", ["absolute", "hinge"])
+def test_pivoting_takes_over_from_a_stalled_interior_point_method(loss, domain, monkeypatch):
+    rounds = labelled(4, 100, 4, loss, noise=2.0)
+    monkeypatch.setattr(interior, "_MAX_STEPS", 1)
+    best = solve(rounds, loss, domain)
+    assert best.loss == pytest.approx(optimum(rounds, loss, domain), rel=1e-10)
+    assert best.gap < 1e-9
+
+
+@pytest.mark.parametrize("loss", ["absolute", "hinge", "logistic"])
+@pytest.mark.parametrize("domain", ["ball", "box"])
+def test_nearly_parallel_features_are_certified(loss, domain):
+    rounds = labelled(6, 60, 25, loss)
+    rounds[:, :-1] += 500
+    match = harness.play("ogd", rounds, game="convex", loss=loss, domain=domain, radius=100)
+    assert max(match.at(t)["gap"] for t in match.checkpoints) < 1e-5
 
 
 @given(

@@ -9,7 +9,7 @@ from harness.numerics.domains import Domain, DomainQP
 
 _MAX_STEPS, _MAX_HALVINGS = 200, 50
 _PATIENCE = 3  # steps that gain only rounding, before giving up on the aim
-_ROUNDING = 1e-14
+_ROUNDING = 1e-10  # of a loss, relatively, where large features cancel in the predictions
 _BLOCK = 2048  # rounds at a time: they stay in cache
 
 
@@ -25,7 +25,7 @@ class Stepper:
         """The v that minimises slope.v + v' curvature v / 2 with point + v in the domain,
         and the gradient there."""
         target = point.copy()
-        unit = max(np.abs(slope).max(), _ROUNDING * curvature.max() * self.domain.extent) or 1.0
+        unit = max(np.abs(slope).max(), 1e-14 * curvature.max() * self.domain.extent) or 1.0
         self._minimise(curvature / unit, slope := slope / unit, target)
         return target - point, unit * slope
 
@@ -57,7 +57,7 @@ def best_of_smooth(
     for _ in range(_MAX_STEPS):
         gradient = slopes @ features
         if (gap := min(domain.descent(gradient, point), loss)) < best.gap:
-            best = Best(point, loss, gap)
+            best, idle = Best(point, loss, gap), idle * (gap > best.gap / 2)
         if gap <= aim or idle == _PATIENCE:
             break
         step, before = stepper.step(gram(features, bends), gradient, point)[0], loss
