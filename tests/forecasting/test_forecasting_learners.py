@@ -207,3 +207,20 @@ def test_in_the_switching_example_adamix_is_logarithmic_and_its_base_linear(tmp_
     assert (by_horizon(summary, "aggregating", "adaptive_regret") > 0.02 * horizons).all()
     adamix = by_horizon(summary, "adamix(base=aggregating)", "adaptive_regret")
     assert (adamix < np.log(horizons) / 2).all()
+
+
+def test_the_mixtures_coincide_where_the_two_rates_do():
+    rounds = np.random.default_rng(0).uniform(-0.5, 0.5, (50, 3))
+    bounded = {"game": "convex", "feature_bound": 1, "label_bound": 1}
+    pae, adamix = (harness.play(name, rounds, **bounded) for name in ("pae", "adamix"))
+    np.testing.assert_array_equal(pae.actions, adamix.actions)
+    assert_within_bound(adamix)
+    with pytest.raises(harness.InputError, match="'adamix': it needs a loss that is mixable"):
+        harness.play("adamix", rounds, loss="absolute", **bounded)
+
+
+def test_a_long_total_of_equal_losses_keeps_its_digits():
+    rounds = np.tile([0.7, 0.3, 1.0], (1_000_000, 1))
+    match = log("aggregating", rounds)
+    assert match.best.loss == pytest.approx(-1e6 * math.log(0.7), rel=1e-14)
+    assert match.regret == pytest.approx(math.log(2), abs=1e-8)

@@ -29,7 +29,8 @@ class BestExpert:
             self._start = self._stop = start
         for first in range(self._stop, stop, self._block):
             losses = self._losses_of(self._rounds[first : min(first + self._block, stop)])
-            self._totals += np.einsum("tk->k", losses)
+            # NumPy sums pairwise only along the contiguous axis.
+            self._totals += np.asfortranarray(losses).sum(axis=0)
         self._stop = stop
         best, action = self._totals.argmin(), np.zeros(len(self._totals))
         action[best] = 1.0

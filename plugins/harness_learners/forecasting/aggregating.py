@@ -23,7 +23,7 @@ from harness.compiled import (
 )
 from harness.games.forecasting import FORECASTING_GAMES
 from harness.numerics.elementary import softmax
-from harness.numerics.vectors import add_multiple, copy
+from harness.numerics.vectors import copy, largest
 from harness_learners.experts.priors import Rate, Weights, log_prior
 from harness_learners.meta.pae import mixing_rule
 
@@ -62,7 +62,10 @@ class WeightedMean(CompiledLearner):
     @kernel
     def update(self, context: Shown, outcome: Shown) -> None:
         self.game.losses(context, self.forecasts, outcome, self.losses)
-        add_multiple(self.log_weights, -self.eta, self.losses)
+        # The leader's stays near 0, or rounding would grow with the total loss.
+        top = largest(self.log_weights)
+        for k in range(len(self.losses)):
+            self.log_weights[k] -= top + self.eta * self.losses[k]
 
     def bound(self, match: Match) -> float | None:
         if self.eta > self.safe_rate or match.best.loss == math.inf:

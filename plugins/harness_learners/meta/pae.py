@@ -2,11 +2,11 @@
 
 They are the interval mixture with one expert a start. PAE plays the weighted mean, at the rate
 where the loss is exp-concave. AdaMix plays the game's substitute, at the rate where the loss is
-mixable. They coincide except under square loss, where AdaMix's rate is four times PAE's.
+mixable. They coincide where those rates do. In the square-loss game AdaMix's is four times PAE's.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, cast
 
 import numpy as np
@@ -60,18 +60,21 @@ class AdaMix(Pae):
     uses_substitute = True
 
 
-def _declare(game: str | Sequence[str], pae_base: str, adamix_base: str) -> Iterator[Learner]:
-    for mixture, name, base in ((Pae, "pae", pae_base), (AdaMix, "adamix", adamix_base)):
-        yield Learner.from_class(
-            mixture,
-            name=name,
-            game=game,
-            defaults={"base": base},
-            cost="O(log t) rounds of the base",
-            citation=CITATION,
-        )
+def declare(mixture: type[Pae], game: str | Sequence[str], base: str) -> Learner:
+    """`pae` or `adamix` for a game, with its default base."""
+    return Learner.from_class(
+        mixture,
+        name=mixture.__name__.lower(),
+        game=game,
+        defaults={"base": base},
+        cost="O(log t) rounds of the base",
+        citation=CITATION,
+    )
 
 
-PAE, ADAMIX = _declare("portfolio", "ons", "ons")
-FORECASTING_PAE, FORECASTING_ADAMIX = _declare(FORECASTING_GAMES, "weighted-mean", "aggregating")
-BETTING_PAE, BETTING_ADAMIX = _declare("betting", "kt", "kt")
+PAE = declare(Pae, "portfolio", "ons")
+ADAMIX = declare(AdaMix, ("portfolio", "convex"), "ons")
+FORECASTING_PAE = declare(Pae, FORECASTING_GAMES, "weighted-mean")
+FORECASTING_ADAMIX = declare(AdaMix, FORECASTING_GAMES, "aggregating")
+BETTING_PAE = declare(Pae, "betting", "kt")
+BETTING_ADAMIX = declare(AdaMix, "betting", "kt")
