@@ -162,7 +162,8 @@ def test_a_file_of_coins(tmp_path):
         [1],
         [-0.5],
     ]
-    assert "tails is -1" in play("kt", adversary("file", path=path, column="heads")).notes[0]
+    with pytest.warns(UserWarning, match="tails is -1"):
+        play("kt", adversary("file", path=path, column="heads"))
     with pytest.raises(harness.InputError, match=r"coins.csv, row 3: column 'stake' is 30.0"):
         play("kt", adversary("file", path=path, column="stake"))
     with pytest.raises(harness.InputError, match="3 columns of numbers"):

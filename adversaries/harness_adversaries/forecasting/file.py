@@ -38,7 +38,8 @@ def forecasts_file(
 
 
 def _truth_last(table: Table, truth: str | None) -> Table:
-    from harness.reading.sheet import choose, listed
+    from harness.reading.sheet import choose
+    from harness.reading.spelling import listed
 
     if table.names is None and truth is None:
         return table
