@@ -15,10 +15,11 @@ import numpy as np
 
 from harness import Citation, Fraction, InputError, Learner, Match
 from harness.compiled import CompiledLearner, Shown, Vector, kernel, scratch
-from harness.numerics.elementary import LOWEST_EXPONENT, softmax
+from harness.numerics.elementary import LOWEST_EXPONENT
 from harness.numerics.extremes import capped_relative_returns, extremes
 from harness.numerics.simplex import divide_by_largest
-from harness.numerics.vectors import add_multiple, largest
+from harness.numerics.special import exponential
+from harness.numerics.vectors import add_multiple, largest, total
 from harness_learners.portfolio.tuning import Rate, Theory, chosen
 
 
@@ -29,7 +30,7 @@ class ExponentiatedGradient(CompiledLearner):
     mixing: float
     rounds: int
     squared_ranges: float
-    log_weights: Vector  # the largest is 0
+    log_weights: Vector
     weights: Vector
     mixed: Vector
     gradient: Vector
@@ -54,12 +55,14 @@ class ExponentiatedGradient(CompiledLearner):
 
     @kernel
     def predict(self, context: Shown, out: Vector) -> None:
-        weights, log_weights = self.weights, self.log_weights
-        softmax(log_weights, weights)
-        kept, uniform = 1.0 - self.mixing, self.mixing / len(out)
+        weights, log_weights, top = self.weights, self.log_weights, largest(self.log_weights)
         for i in range(len(out)):
-            # softmax stops at a floor, which would insure the learner against its own ruin.
-            weights[i] = weights[i] if log_weights[i] > LOWEST_EXPONENT else 0.0
+            # Not softmax, whose floor would insure the learner against its own ruin.
+            log_weight = log_weights[i] = log_weights[i] - top
+            weights[i] = exponential(log_weight) if log_weight > LOWEST_EXPONENT else 0.0
+        share, kept, uniform = 1.0 / total(weights), 1.0 - self.mixing, self.mixing / len(out)
+        for i in range(len(out)):
+            weights[i] *= share
             out[i] = kept * weights[i] + uniform
 
     @kernel
@@ -77,9 +80,6 @@ class ExponentiatedGradient(CompiledLearner):
         self.squared_ranges += (high - low) ** 2
         self.rounds += 1
         add_multiple(log_weights, self.eta, gradient)
-        top = largest(log_weights)
-        for i in range(len(log_weights)):
-            log_weights[i] -= top
 
     def bound(self, match: Match) -> float | None:
         if self.rounds < match.played or self.mixing == 1:

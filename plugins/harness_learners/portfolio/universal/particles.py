@@ -111,7 +111,10 @@ class ParticleUniversal(CompiledLearner):
     def reweigh(self, gradient: Shown) -> None:
         weights = self.weights
         fill(self.portfolio, 0.0)
-        for start in range(0, len(weights), _BLOCK):
+        blocks = -(-len(weights) // _BLOCK)
+        for k in range(blocks):
+            # To and fro, so that a round starts with the particles that are still in cache.
+            start = _BLOCK * (k if self.rounds % 2 else blocks - 1 - k)
             block = weights[start : start + _BLOCK]
             _grow(self.particles, start, gradient, self.growths, block)
             for i in range(len(gradient)):
