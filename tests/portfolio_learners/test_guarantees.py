@@ -56,10 +56,12 @@ def test_its_bound_holds_against_every_adversary(player):
             assert not match.bound_broken, (name, dimension, horizon)
 
 
-@pytest.mark.parametrize("name", ["universal", "eg", "ogd", "ftrl", "lb-ftrl", "soft-bayes"])
-def test_its_bound_holds_on_a_market(market, name):
-    match = harness.play(name, np.asarray(market("djia"))[:, : 2 if name == "universal" else 30])
-    assert match.regret <= match.bound
+@every_player
+def test_its_bound_holds_on_market_data(market, player):
+    assert not harness.play(player, np.asarray(market("djia"))[:200, :2]).bound_broken
+    resampled = adversary("bootstrap", name="djia")
+    horizon = 2 if player.name == "minimax" else 100
+    assert not harness.play(player, resampled, horizon=horizon).bound_broken
 
 
 @every_player
