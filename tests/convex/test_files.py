@@ -22,7 +22,7 @@ def play(tmp_path):
 def test_the_label_is_the_last_column_and_the_match_says_so(play):
     match = play({})
     assert match.rounds.tolist() == [[0.5, 1, 0.25], [-0.5, 0, 1], [0.75, 1, -1]]
-    assert "the label is 'dose'" in match.notes
+    assert "the label is column 'dose'" in match.notes
 
 
 @pytest.mark.parametrize("settings", [{"loss": "hinge"}, {"game": "linear-log-loss"}])
@@ -48,16 +48,16 @@ def test_a_file_may_have_no_header(play):
     ("params", "settings", "message"),
     [
         ({"label": "il"}, {}, "trial.csv: unknown column 'il'; did you mean 'ill'"),
-        ({}, {"loss": "logistic"}, "trial.csv, row 1 of the data: the label 'dose' is 0.25"),
-        ({}, {"label_bound": 0.5}, "trial.csv, row 2 of the data: the label 'dose' is 1.0"),
+        ({}, {"loss": "logistic"}, "trial.csv, row 2: the label 'dose' is 0.25"),
+        ({}, {"label_bound": 0.5}, "trial.csv, row 3: the label 'dose' is 1.0"),
         (
             {"label": "ill"},
             {"game": "linear-log-loss", "feature_bound": 0.9},
-            "trial.csv, row 2 of the data: feature 'dose' is 1.0",
+            "trial.csv, row 3: feature 'dose' is 1.0",
         ),
         ({"features": ["age"]}, {}, "features needs label"),
-        ({"features": ["age"], "label": "age"}, {}, "both the label and a feature"),
-        ({"features": [], "label": "age"}, {}, "no column of features"),
+        ({"features": ["age"], "label": "age"}, {}, "chosen twice"),
+        ({"features": [], "label": "age"}, {}, "trial.csv: .* at least one feature"),
     ],
 )
 def test_errors_name_the_place(play, params, settings, message):
@@ -66,7 +66,7 @@ def test_errors_name_the_place(play, params, settings, message):
 
 
 def test_three_classes_are_not_merged(play):
-    with pytest.raises(harness.InputError, match="row 2 of the data"):
+    with pytest.raises(harness.InputError, match="row 3"):
         play({}, "x,y\n1,-1\n2,0\n3,1\n", loss="hinge")
 
 
@@ -75,7 +75,6 @@ def test_the_example_tournament_shows_metagrad_beating_adagrad(tmp_path):
     with (tmp_path / "summary.csv").open() as stream:
         rows = [row for row in csv.DictReader(stream) if row["horizon"] == "100000"]
     assert {row["learner"] for row in rows} == {"metagrad", "adagrad"}
-    # The 2021 form varies more with the first few labels.
     expected = {
         "adagrad": (400, 480),
         "metagrad(form=2016)": (20, 35),

@@ -68,10 +68,10 @@ def test_every_portfolio_learner_is_offered():
 
 
 @pytest.mark.parametrize("against", ["linear-model", "betrayal", "kt-ratio"])
-@pytest.mark.parametrize("name", ["crp", "eg", "soft-bayes", "metagrad", "pae-dons"])
+@pytest.mark.parametrize("name", ["crp", "eg", "soft-bayes", "metagrad", "lb-ftrl", "universal"])
 def test_bounds_carry_over(name, against):
-    match = harness.play(name, against, game=GAME, horizon=500)
-    assert not match.bound_broken
+    match = harness.play(name, harness.adversary(against, dimension=1), game=GAME, horizon=500)
+    assert match.regret <= match.bound + 1e-9
     assert match.gap < 1e-8
 
 

@@ -27,7 +27,6 @@ class LinearLogLossRules(Rules):
     feature_bound: float
 
     mixability = exp_concavity = 1.0
-    classifies = True
 
     def __init__(self, dimension: int, feature_bound: Size = 1.0) -> None:
         if dimension < 1:

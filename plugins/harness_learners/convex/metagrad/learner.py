@@ -7,7 +7,7 @@ from typing import Literal
 from harness import Citation, InputError, Learner, Whole
 from harness.games.convex.labelled import Size
 from harness.games.convex.rules import ConvexRules
-from harness.numerics.domains import Domain
+from harness.numerics.domains import SIMPLEX, Domain
 from harness_learners.convex.descent import Descent, GradientLearner, check_cost
 from harness_learners.convex.metagrad.coordinates import Coordinates
 from harness_learners.convex.metagrad.fixed_grid import FixedGrid
@@ -43,7 +43,9 @@ class MetaGrad(GradientLearner):
         def grid(domain: Domain) -> Descent:
             if form == 2016:
                 return FixedGrid(domain, curvature, horizon, gradient_bound)
-            return MovingGrid(domain, curvature, horizon, sigma or domain.extent)
+            # With the simplex's own extent, the experts overshoot to its faces.
+            default = domain.dimension**-0.5 if domain.shape == SIMPLEX else domain.radius
+            return MovingGrid(domain, curvature, horizon, sigma or default)
 
         rows = {"full": 2 * game.dimension, "sketch": 12 * curvature.size}.get(matrix, 0)
         operations = horizon * horizon.bit_length() * game.dimension * rows
