@@ -5,6 +5,8 @@ import pytest
 
 import harness
 
+pytestmark = pytest.mark.filterwarnings("ignore:the label is|labels of 0")
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TEXT = "age,ill,dose\n0.5,1,0.25\n-0.5,0,1\n0.75,1,-1\n"
 
@@ -22,7 +24,7 @@ def play(tmp_path):
 def test_the_label_is_the_last_column_and_the_match_says_so(play):
     match = play({})
     assert match.rounds.tolist() == [[0.5, 1, 0.25], [-0.5, 0, 1], [0.75, 1, -1]]
-    assert "the label is column 'dose'" in match.notes
+    assert "the label is the last column, 'dose'" in match.notes
 
 
 @pytest.mark.parametrize("settings", [{"loss": "hinge"}, {"game": "linear-log-loss"}])

@@ -45,10 +45,11 @@ def _arranged(table: Table, label: str | None, intercept: bool) -> Table:
 
     names = list(table.names or (str(i + 1) for i in range(table.shape[1])))
     [place] = [len(names) - 1] if label is None else choose("column", [label], names)
+    guessed = label is None and table.names
     label = names.pop(place)
     ones = np.ones((len(table), int(intercept)))
     values = np.column_stack([np.delete(table, place, axis=1), ones, table[:, place]])
-    notes = (*table.notes, f"the label is column {label!r}")
+    notes = (*table.notes, f"the label is the last column, {label!r}") if guessed else table.notes
     return Table(values, [*names, *["intercept"] * intercept, label], table.dates, notes)
 
 
