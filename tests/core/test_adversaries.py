@@ -159,7 +159,7 @@ def test_the_bootstrap_draws_whole_blocks_evenly(tmp_path):
     path = tmp_path / "days.csv"
     path.write_text("a,b\n" + "".join(f"1.0{day},{1 + (-1) ** day / 10}\n" for day in range(7)))
     params = {"path": path, "kind": "relatives", "block": 4, "options": {"cash": True}}
-    match = play("crp", adversary("bootstrap", **params), horizon=14_002)
+    match = play("crp", adversary("bootstrap-file", **params), horizon=14_002)
     assert match.outcomes.shape == (14_002, 3)
     assert match.names[:2] == ("a", "b")
     days = np.rint(100 * (match.outcomes[:14_000, 0] - 1)).astype(int).reshape(-1, 4)
@@ -172,9 +172,3 @@ def test_the_bootstrap_of_a_classic_market(market):
     first, second = (outcomes("bootstrap", 2000, seed, name="djia") for seed in (1, 2))
     assert {row.tobytes() for row in first} <= days
     assert not np.array_equal(first, second)
-
-
-@pytest.mark.parametrize("params", [{}, {"name": "djia", "path": "days.csv"}])
-def test_the_bootstrap_needs_one_source(params):
-    with pytest.raises(harness.InputError, match="either name, or path and kind"):
-        play("crp", adversary("bootstrap", **params), horizon=5)

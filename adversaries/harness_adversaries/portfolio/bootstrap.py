@@ -5,33 +5,36 @@ from typing import Any
 
 import numpy as np
 
-from harness import Adversary, InputError, Table, Whole
+from harness import Adversary, Table, Whole
 from harness.parameters import check_names
 from harness.reading import Kind, read_market
 from harness_adversaries.portfolio.datasets import Market, dataset
 
 
-def bootstrap(
-    horizon: int,
-    rng: np.random.Generator,
-    name: Market | None = None,
-    path: Path | None = None,
-    kind: Kind | None = None,
-    options: dict[str, Any] | None = None,
-    block: Whole = 20,
-) -> Table:
-    """Random runs of `block` consecutive days, of the classic market `name` or of the file `path`
-    of this `kind`. `options` are the other parameters of the adversary `file`."""
-    if name and not (path or kind or options):
-        days = dataset(name)
-    elif path and not name:
-        check_names(options or (), read_market.__kwdefaults__ or (), "option")
-        days = read_market(path, kind, **options or {}).relatives
-    else:
-        raise InputError("give either name, or path and kind")
+def _resampled(days: Table, horizon: int, rng: np.random.Generator, block: int) -> Table:
     starts = rng.integers(len(days), size=-(-horizon // block))
     blocks, offsets = np.divmod(np.arange(horizon), block)
     return Table(days[(starts[blocks] + offsets) % len(days)], days.names, notes=days.notes)
 
 
-ADVERSARY = Adversary.from_function(bootstrap, name="bootstrap")
+def bootstrap(horizon: int, rng: np.random.Generator, name: Market, block: Whole = 20) -> Table:
+    """Random runs of `block` consecutive days of a classic market."""
+    return _resampled(dataset(name), horizon, rng, block)
+
+
+def bootstrap_file(
+    horizon: int,
+    rng: np.random.Generator,
+    path: Path,
+    kind: Kind,
+    options: dict[str, Any] | None = None,
+    block: Whole = 20,
+) -> Table:
+    """Random runs of `block` consecutive days of your own market. `options` are the other
+    parameters of the adversary `file`."""
+    check_names(options or (), read_market.__kwdefaults__ or (), "option")
+    return _resampled(read_market(path, kind, **options or {}).relatives, horizon, rng, block)
+
+
+OF_DATASET = Adversary.from_function(bootstrap, name="bootstrap")
+OF_FILE = Adversary.from_function(bootstrap_file, name="bootstrap-file")
