@@ -132,6 +132,16 @@ def test_every_checkpoint_of_a_long_match_is_certified(loss):
     assert max(match.at(t)["gap"] for t in match.checkpoints) < 1e-6
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("loss", ["absolute", "squared"])
+@pytest.mark.parametrize("scales", [[1e-300] * 4, [1e-40] * 4, [1e28] * 4, [1, 1, 1, 0]], ids=str)
+def test_data_at_the_ends_of_the_range_is_certified(loss, scales):
+    rounds = labelled(7, 40, 3, loss) * scales
+    best = solve(rounds, loss, "ball")
+    assert best.loss == pytest.approx(total_loss(loss, rounds, best.action), rel=1e-12, abs=0)
+    assert best.gap <= max(1e-9 * best.loss, 1e-100)
+
+
 def test_the_best_point_under_absolute_loss_is_the_median():
     match = harness.play("ogd", "absolute-stochastic", game="convex", horizon=100_000)
     assert match.best.action == pytest.approx([0.5], abs=1e-9)

@@ -16,6 +16,7 @@ from harness.numerics.domains import Domain
 
 # Relative to the loss of the domain's centre.
 AIMED_GAP, PROMISED_GAP = 1e-12, 1e-6
+_NEGLIGIBLE = 1e-100  # the solvers would overflow on a loss much smaller
 _RESOLUTION = 1e-12  # relative to the terms that the certificate sums
 
 
@@ -35,6 +36,8 @@ class BestPoint:
             point = self._domain.lowest_point(gradient)
             return Best(point, float(gradient @ point), 0.0)
         scale = losses.total(kind, features @ self._domain.centre(), labels)
+        if scale < _NEGLIGIBLE:
+            return Best(self._domain.centre(), scale, scale)  # no loss is negative
         solve = best_of_kinked if kind in (losses.ABSOLUTE, losses.HINGE) else best_of_smooth
         best = solve(kind, self._stepper, features, labels, self._point, AIMED_GAP * scale)
         if not (best.gap <= PROMISED_GAP * scale or best.gap <= self._rounding(features, labels)):
