@@ -4,13 +4,14 @@ import linecache
 import re
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from numba.core import errors, event
+from numba.core import event, ir
 
 from harness import sources
 from harness.errors import CompileError
@@ -53,9 +54,10 @@ def explained(cls: type, method: str) -> Iterator[None]:
     """Turn a failure to compile this kernel into a short CompileError with its file and line."""
     try:
         yield
-    except (errors.NumbaError, errors.UnsupportedBytecodeError, TypeError) as error:
+    except Exception as error:
         function = getattr(member := getattr(cls, method), "function", member)
-        fallback = function.__code__.co_filename, function.__code__.co_firstlineno
+        code = getattr(function, "__code__", None)
+        fallback = code and (code.co_filename, code.co_firstlineno)
         reason = explain(error, fallback)
         raise CompileError(f"{cls.__name__}.{method} does not compile: {reason}", cls) from error
 
@@ -63,7 +65,9 @@ def explained(cls: type, method: str) -> Iterator[None]:
 def explain(error: BaseException, fallback: tuple[str, int] | None = None) -> str:
     """Numba's complaint, and the innermost line outside the libraries that it arose from."""
     text = _VERSION.sub("", _NOISE.sub("", str(error)))
-    places = [(a or c, int(b or d)) for a, b, c, d in _PLACE.findall(text)]
+    places = [(a or c, int(b or d)) for a, b, c, d in _PLACE.findall(text)] or _places_in_frames(
+        error
+    )
     places = [(str(Path(file).resolve()), line) for file, line in places if Path(file).is_file()]
     theirs = [place for place in places if not sources.is_toolchain(Path(place[0]))]
     complaint = re.split(r"\n\s*(?:File \"|During: |There are \d+ candidate)", text.strip())[0]
@@ -72,3 +76,12 @@ def explain(error: BaseException, fallback: tuple[str, int] | None = None) -> st
         linecache.checkcache(place[0])
         return f"{complaint}\n  {place[0]}, line {place[1]}: {linecache.getline(*place).strip()}"
     return complaint
+
+
+def _places_in_frames(error: BaseException) -> list[tuple[str, int]]:
+    """For an error that Numba let pass unlabelled: the statements that it was working on."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    values = [value for frame in reversed(frames) for value in frame.f_locals.values()]
+    ours = (value for value in values if type(value).__module__.startswith("numba."))
+    places = (getattr(value, "loc", None) for value in ours)
+    return [(place.filename, place.line) for place in places if isinstance(place, ir.Loc)]

@@ -32,6 +32,7 @@ class _Loaded(NamedTuple):
 
 _loaded: dict[str, _Loaded] = {}
 _folders: list[Path] = []
+_unpickled: list[Path] = []  # plugin files that a pickle asked for; its objects still need them
 
 
 def module_name(path: Path) -> str:
@@ -44,7 +45,7 @@ def use_folders_of(paths: Sequence[Path]) -> None:
 
     If any file was edited, all will be imported afresh.
     """
-    _folders[:] = dict.fromkeys(path.parent for path in paths)
+    _folders[:] = dict.fromkeys(path.parent for path in (*paths, *_unpickled))
     departed = [name for name, found in _loaded.items() if found.folder not in (None, *_folders)]
     _drop(departed)
     if edited := not all(found.is_current() for found in _loaded.values()):
@@ -125,6 +126,7 @@ def _spec_of_file(name: str) -> ModuleSpec | None:
         raise ModuleNotFoundError(f"the plugin file {file} does not exist", name=name)
     if file.parent not in _folders:
         _folders.append(file.parent)
+        _unpickled.append(file)
     loader = _Loader(name, str(file))
     return spec_from_file_location(name, file, loader=loader, submodule_search_locations=None)
 

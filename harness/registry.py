@@ -30,6 +30,12 @@ class Packaging(NamedTuple):
     version: str = ""
 
 
+class Installed(NamedTuple):
+    entry: EntryPoint
+    origin: str
+    version: str
+
+
 class Registry:
     """`problems` lists what could not be loaded; everything else still is."""
 
@@ -161,9 +167,9 @@ def with_files(paths: Iterable[Path]) -> Registry:
     """The installed plugins and these files. A broken file is an error, since it was asked for."""
     registry, paths = Registry(), list(dict.fromkeys(paths))
     local.use_folders_of(paths)
-    # A package's working copy stands in for the installed one, whose names it would reuse.
-    for entry in (e for e in installed() if e.module not in {path.stem for path in paths}):
-        origin, version = _distribution(entry)
+    for entry, origin, version in installed():
+        if origin != OWN_DISTRIBUTION and entry.module in {path.stem for path in paths}:
+            continue  # a package's working copy stands in for it
         try:
             with local.watching():
                 registry.add_plugin(entry.load(), origin, version)
@@ -184,14 +190,10 @@ def with_files(paths: Iterable[Path]) -> Registry:
 
 
 @cache
-def installed() -> list[EntryPoint]:
+def installed() -> list[Installed]:
     """Ours come first, so that they keep their names."""
-    found = [(_distribution(entry)[0], entry) for entry in entry_points(group=hooks.PROJECT)]
-    found.sort(key=lambda item: (item[0] != OWN_DISTRIBUTION, item[0]))
-    return [entry for _, entry in found]
-
-
-@cache
-def _distribution(entry: EntryPoint) -> tuple[str, str]:
-    metadata = entry.dist.metadata if entry.dist else None
-    return (metadata["Name"], metadata["Version"]) if metadata else (entry.name, "")
+    found = []
+    for entry in entry_points(group=hooks.PROJECT):
+        metadata: Any = entry.dist.metadata if entry.dist else {"Name": entry.name, "Version": ""}
+        found.append(Installed(entry, metadata["Name"], metadata["Version"]))
+    return sorted(found, key=lambda item: (item.origin != OWN_DISTRIBUTION, item.origin))

@@ -1,6 +1,7 @@
 """Opponents for a plugin of any game, found in the registry and not by name."""
 
 from harness.choices import Choice, Configured, Resolver
+from harness.compiled import CompiledLearner
 from harness.parameters import REQUIRED, Base
 from harness.specs import Adversary, Spec
 
@@ -29,15 +30,16 @@ def adversaries(resolver: Resolver) -> list[Adversary]:
 
 
 def learners(resolver: Resolver) -> list[Configured]:
-    """The simplest first."""
+    """The simplest and cheapest first, among those with a bound, which nothing ruins."""
 
-    def intricacy(name: str) -> tuple[int | str, ...]:
+    def intricacy(name: str) -> tuple[int, ...]:
         learner, reductions = routes[name]
         annotations = learner.signature.annotations.values()
-        return len(reductions), Base in annotations, len(annotations), name
+        unbounded = getattr(learner.factory, "bound", None) in (None, CompiledLearner.bound)
+        return len(reductions), Base in annotations, unbounded, len(learner.cost), len(annotations)
 
     routes = resolver.registry.learners(resolver.game)
-    ready = (name for name, route in routes.items() if _is_ready(resolver, route.learner))
+    ready = (name for name, route in sorted(routes.items()) if _is_ready(resolver, route.learner))
     return [resolver.learner(name) for name in sorted(ready, key=intricacy)]
 
 

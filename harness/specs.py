@@ -25,6 +25,13 @@ class Citation:
         return f"{self.authors}. {self.title}. {self.venue}, {self.year}."
 
 
+class _PicklableSignature(Signature):
+    """A plain-Python learner's pickle holds one, and msgspec's annotations cannot be pickled."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.factory, self._suppliable)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Spec:
     """A name, and the class or function that takes its parameters.
@@ -52,7 +59,7 @@ class Spec:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature(self.factory, self.suppliable)
+        return _PicklableSignature(self.factory, self.suppliable)
 
     @property
     def description(self) -> str:

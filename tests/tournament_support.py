@@ -23,7 +23,10 @@ from tilt import WEIGHT
 
 
 class Tilted:
-    def __init__(self, dimension, log: str = "", gate: str = "", extra: Path | None = None):
+    def __init__(
+        self, dimension, log: str = "", gate: str = "", extra: Path | None = None,
+        unused: harness.Positive = 1,
+    ):
         self.dimension, self.log, self.gate, self.fresh = dimension, log, gate, True
         self.weight = WEIGHT + (float(extra.read_text()) if extra else 0)
 

@@ -42,10 +42,8 @@ def command(
 
     check_size(max(horizon), max(dimension))
     choice, settings = chosen_learner(learner, param, plugin), dict(map(_parameter, setting or ()))
-    games = [subject.game for subject in subjects_named(choice, game, "learner", {})]
-    game = "portfolio" if "portfolio" in games else games[0]
+    game = subjects_named(choice, game, "learner", settings)[0].game
     resolver = Resolver(registry.default(), game)
-    resolver.settings(settings)
     named = [resolver.registry.find("adversary", adversary, game)] if adversary else []
     if not (opponents := named or sparring.adversaries(resolver)):
         raise InputError(f"the {game} game has no adversary to time it against; use --adversary")

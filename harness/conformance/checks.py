@@ -1,8 +1,8 @@
 """The checks. Each raises CheckFailed or MatchError, and may return a remark."""
 
 import pickle
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -24,18 +24,12 @@ class CheckFailed(AssertionError):
 def in_bounds(subject: Subject) -> None:
     """Run as plain Python, it indexes no array out of its bounds."""
     for bout in subject.samples:
-        try:
-            if subject.noun == "learner":  # not compiled at all, where that can be avoided
-                fixed = bout.arena.fixed
-                replays.learner_in_python(bout, fixed.rounds if fixed else bout.play().rounds)
-            else:
-                replays.adversary_in_python(bout, subject.configured, bout.play().actions)
-        except IndexError as error:
-            raise CheckFailed(f"{locate(error)}\n  in {bout.title}") from error
-        except Exception as error:
-            if isinstance(error.__cause__, IndexError):
-                raise
-            # Any other fault is for the check that is about it.
+        fixed = bout.arena.fixed
+        if subject.noun == "learner" and fixed:  # with no compiled run, which might crash
+            with _as_plain_python(bout):
+                replays.learner_in_python(bout, fixed.rounds)
+        else:
+            _both_ways(subject, bout)
 
 
 def legal(subject: Subject) -> None:
@@ -93,16 +87,7 @@ def pickling(subject: Subject) -> None:
 def compiled_equals_interpreted(subject: Subject) -> None:
     """Run as plain Python, it makes the same moves up to rounding."""
     for bout in subject.samples:
-        match = bout.play()
-        try:
-            if subject.noun == "learner":
-                moves = match.actions, replays.learner_in_python(bout, match.rounds, match.ruined)
-            else:
-                answers = replays.adversary_in_python(bout, subject.configured, match.actions)
-                moves = match.rounds, answers
-        except Exception as error:
-            raise CheckFailed(f"as plain Python: {locate(error)}\n  in {bout.title}") from error
-        _compare(*moves, "as plain Python it differs", bout, _ROUNDING)
+        _compare(*_both_ways(subject, bout), "as plain Python it differs", bout, _ROUNDING)
 
 
 def bound(subject: Subject) -> str:
@@ -111,14 +96,31 @@ def bound(subject: Subject) -> str:
     for bout in subject.hard_bouts():
         match = bout.play()
         declared |= match.bound is not None
-        if match.bound is not None and np.isnan(match.bound):
-            raise CheckFailed(f"its bound is NaN\n  in {bout.title}")
+        if match.bound is not None and np.isnan([match.bound, match.regret]).any():
+            raise CheckFailed(f"bound {match.bound}, regret {match.regret}\n  in {bout.title}")
         if match.bound_broken:
             raise CheckFailed(
                 f"its regret {match.regret:.6g} is past its bound {match.bound:.6g}\n"
                 f"  in {bout.title}"
             )
     return "" if declared else "it declares none"
+
+
+def _both_ways(subject: Subject, bout: Bout) -> tuple[Matrix, Matrix]:
+    """The subject's moves when compiled, and as plain Python."""
+    match = bout.play()
+    with _as_plain_python(bout):
+        if subject.noun == "learner":
+            return match.actions, replays.learner_in_python(bout, match.rounds, match.ruined)
+        return match.rounds, replays.adversary_in_python(bout, subject.configured, match.actions)
+
+
+@contextmanager
+def _as_plain_python(bout: Bout) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise CheckFailed(f"as plain Python: {locate(error)}\n  in {bout.title}") from error
 
 
 def _compare(expected: Matrix, found: Matrix, fault: str, bout: Bout, slack: float = 0.0) -> None:

@@ -175,8 +175,20 @@ def subjects_named(
     if not places:
         names = {name for kind in nouns for home in games for name in known.names(kind, home)}
         raise known.with_problems(unknown(" or ".join(nouns), str(spec), names))
-    subjects = [Subject(kind, choice, home, settings) for kind, home in places]
-    for subject in subjects:
-        subject.resolver.settings(settings)
-        getattr(subject.resolver, subject.noun)(choice)
-    return subjects
+    return _accepting([Subject(kind, choice, home, settings) for kind, home in places])
+
+
+def _accepting(subjects: list[Subject]) -> list[Subject]:
+    """Of those that share a name, the ones that have these parameters and settings."""
+    kept, errors = [], []
+    for subject in sorted(subjects, key=lambda subject: subject.game != "portfolio"):
+        try:
+            subject.resolver.settings(subject.settings)
+            getattr(subject.resolver, subject.noun)(subject.choice)
+        except InputError as error:
+            errors.append(error)
+        else:
+            kept.append(subject)
+    if not kept:
+        raise errors[0]
+    return kept

@@ -30,7 +30,7 @@ class Stage:
     @cached_property
     def registry(self) -> registry.Registry:
         # Numba's own `cache=True` misses an edit to a callee in another file.
-        modules = [e.module for e in registry.installed() if not sources.is_built_in(e.module)]
+        modules = [e.module for e, *_ in registry.installed() if not sources.is_built_in(e.module)]
         if modules := [*modules, *(local.module_name(path) for path in self._plugins)]:
             stamp = digest(*map(sources.fingerprint, modules))[:16]
             os.environ["NUMBA_CACHE_DIR"] = str(cache_folder("numba") / stamp)

@@ -127,7 +127,8 @@ class Worker:
             with contextlib.suppress(psutil.Error):
                 if held := self._process.memory_info().rss:
                     return int(held)
-            self.kill()  # it is dead, but a child of its own may hold the pipe open
+                if self._process.status() == psutil.STATUS_ZOMBIE:
+                    self.kill()  # a child of its own may be holding the pipe open
             return 0
 
     def kill(self, verdict: Result | None = None) -> None:

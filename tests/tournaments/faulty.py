@@ -48,6 +48,12 @@ def leave_a_child():
     spin()
 
 
+def crash_leaving_a_fork():
+    if os.fork() == 0:
+        time.sleep(300)
+    ctypes.string_at(0)
+
+
 def announce_and_spin():
     Path(__file__).with_name("spinning").touch()
     spin()
@@ -69,6 +75,7 @@ FAULTS = {
     "chatter": lambda: print("noise", repr(sys.stdin.read())),
     "hang-compiling": hang_compiling,
     "compile-slowly": compile_slowly,
+    "fork": crash_leaving_a_fork,
     "child": leave_a_child,
     "announce": announce_and_spin,
     "spoil": delay_fault,

@@ -14,6 +14,7 @@ IN_PLAY = {
     "exit": ("failed", "round 21: SystemExit"),
     "hard-exit": ("failed", "exited with status 0 while playing"),
     "segfault": ("failed", "signal 11"),
+    "fork": ("failed", "signal 11"),
     "huge": ("failed", "Unable to allocate"),
     "child": ("timeout", "the timeout of 2 s"),
     "hang-compiling": ("timeout", "while compiling"),

@@ -62,7 +62,8 @@ def run(path):
     return by_label(harness.tournament(path, path.parent / "out", **options)), totals[0]
 
 
-def test_a_helper_edited_within_the_same_second_gives_fresh_code_and_results(tmp_path):
+def test_a_helper_edited_within_the_same_second_gives_fresh_results(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     write(tmp_path / "mine.py", COMPILED)
     options = 'plugins = ["mine.py"]\nhorizons = [10]'
     path = config(tmp_path, ["Fixed", "OwnCache", "crp"], ["single"], options)

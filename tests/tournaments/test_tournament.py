@@ -6,11 +6,13 @@ import os
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import harness
 from harness.analysis.results import Results
+from harness.folders import cache_folder
 from harness.running.store import FORMAT_VERSION, Store
 from support import run_command
 from tournament_support import command, config, rows, write
@@ -79,8 +81,6 @@ def test_a_dry_run_lists_the_matches_and_writes_nothing(played, tmp_path, capsys
 
 def test_offline_the_markets_fail_with_advice_and_the_rest_run(tmp_path):
     """The cache holds the kernels but no data, and pip has no index."""
-    from harness.folders import cache_folder
-
     (tmp_path / "cache").mkdir()
     cache_folder("kernels").mkdir(parents=True, exist_ok=True)
     (tmp_path / "cache" / "kernels").symlink_to(cache_folder("kernels"))
@@ -96,11 +96,23 @@ def test_offline_the_markets_fail_with_advice_and_the_rest_run(tmp_path):
     assert statuses == [("cover", "ok"), ("dataset", "failed")]
 
 
-def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
-    blocked = write(tmp_path / "file", "") / "cache"
+def compile_one_kernel(cache):
     script = "import numpy, harness.numerics.vectors as v; v.fill(x := numpy.ones(1), 2.); print(x)"
-    environment = os.environ | {"HARNESS_CACHE_DIR": str(blocked)}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"[2.]\n"
+    environment = os.environ | {"HARNESS_CACHE_DIR": str(cache)}
+    return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
+    assert compile_one_kernel(write(tmp_path / "file", "") / "cache") == "[2.]\n"
+
+
+def test_processes_can_fill_a_cold_cache_at_once(tmp_path):
+    with ThreadPoolExecutor() as threads:
+        assert set(threads.map(compile_one_kernel, [tmp_path] * 3)) == {"[2.]\n"}
+    (kernel,) = (file for file in tmp_path.rglob("*") if file.is_file())
+    written = kernel.stat().st_mtime_ns
+    assert compile_one_kernel(tmp_path) == "[2.]\n"
+    assert kernel.stat().st_mtime_ns == written
 
 
 @pytest.mark.parametrize(

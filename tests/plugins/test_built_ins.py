@@ -1,0 +1,61 @@
+"""Every built-in learner and adversary passes every check."""
+
+import numpy as np
+import pytest
+
+import harness
+from harness import registry, sparring
+from harness.choices import Choice, Resolver
+from harness.conformance import checks_for
+
+KNOWN = registry.with_files([])
+# The experts' learners need bounded losses.
+SETTINGS = {"log-loss": {"floor": 0.01}}
+
+
+def learner_checks():
+    """Behind a reduction, the checks of a learner's own code are run for only one of them."""
+    for game in KNOWN.games:
+        seen = set()
+        for name, (learner, reductions) in sorted(KNOWN.learners(game).items()):
+            if KNOWN.is_built_in(learner):
+                settings = SETTINGS.get(game, {}) if reductions else {}
+                checks = checks_for(name, game=game, noun="learner", **settings)
+                repeated = reductions and reductions in seen
+                yield from (c for c in checks if not repeated or c.name in ("legal", "bound"))
+                seen.add(reductions)
+
+
+def adversaries():
+    for game in KNOWN.games:
+        for name, spec in sorted(KNOWN.adversaries(game).items()):
+            if KNOWN.is_built_in(spec):
+                yield pytest.param(game, spec, id=f"{game}-{name}")
+
+
+@pytest.mark.parametrize("check", list(learner_checks()), ids=str)
+def test_learner(check):
+    check()
+
+
+def data_for(game, spec, folder, market):
+    """Values for the parameters that name an adversary's data."""
+    names = spec.signature.defaults
+    if "name" in names:
+        market("djia")
+        return {"name": "djia"}
+    if "path" in names:
+        source = sparring.adversaries(Resolver(KNOWN, game))[0]
+        learner = sparring.learners(Resolver(KNOWN, game))[0].name
+        rounds = harness.play(learner, source.name, game=game, horizon=80).rounds
+        header = ",".join(f"column{i}" for i in range(rounds.shape[1]))
+        np.savetxt(folder / "data.csv", rounds, delimiter=",", header=header, comments="")
+        return {"path": folder / "data.csv"} | ({"kind": "relatives"} if "kind" in names else {})
+    return {}
+
+
+@pytest.mark.parametrize(("game", "spec"), list(adversaries()))
+def test_adversary(game, spec, tmp_path, market):
+    choice = Choice(spec.name, data_for(game, spec, tmp_path, market))
+    for check in checks_for(choice, game=game, noun="adversary"):
+        check()

@@ -1,0 +1,91 @@
+"""What a plugin's author uses: `new-plugin`, `bench` and the page under docs."""
+
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import registry
+from harness.analysis.results import Results
+from harness.conformance import checks_for
+from tournament_support import command, write
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("tier", [[], ["--python"]], ids=["numba", "python"])
+@pytest.mark.parametrize("side", [[], ["--adversary"]], ids=["learner", "adversary"])
+@pytest.mark.parametrize("game", registry.with_files([]).games)
+def test_a_new_plugin_conforms_and_plays_its_config(game, side, tier):
+    assert command("new-plugin", "my-own", "--game", game, *side, *tier) == 0
+    harness.load_plugin("my-own/my_own_plugin.py")
+    for check in checks_for("my-own"):
+        check()
+    entries = tomllib.loads(Path("my-own/config.toml").read_text())
+    assert len(entries["learners"]) + len(entries["adversaries"]) == 3
+    for learner in entries["learners"]:
+        for adversary in entries["adversaries"]:
+            assert (
+                harness.play(learner["name"], adversary["name"], game=game, horizon=9).played == 9
+            )
+
+
+def test_the_package_passes_its_own_test_and_runs_installed_or_not(install):
+    assert command("new-plugin", "mine") == 0
+    line = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "mine"]
+    assert "8 passed" in subprocess.check_output(line, text=True)
+    project = tomllib.loads(Path("mine/pyproject.toml").read_text())["project"]
+    assert project["entry-points"] == {"harness": {"mine": "mine_plugin"}}
+    install("mine-plugin", Path("mine/mine_plugin.py").read_text())
+    assert "mine" in registry.default().learners("portfolio")
+    assert command("tournament", "mine/config.toml", "--workers", 1, "--no-report") == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["../up"], "cannot name a plugin"),
+        (["eg"], "already has the learner 'eg'"),
+        (["mine", "--game", "chess"], "unknown game"),
+        (["taken"], "already exists"),
+    ],
+)
+def test_new_plugin_refuses(tmp_path, capsys, arguments, message):
+    kept = write(tmp_path / "taken" / "config.toml", "mine")
+    assert command("new-plugin", *arguments) == 2
+    assert message in capsys.readouterr().err
+    assert sorted(tmp_path.rglob("*")) == [kept.parent, kept]
+
+
+def test_the_page_takes_a_reader_to_a_leaderboard():
+    page = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+    walk = page.partition("## A single file")[2].partition("\n## ")[0]
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", walk, re.DOTALL))
+    write(Path("my_learner.py"), blocks["python"]), write(Path("config.toml"), blocks["toml"])
+    for line in blocks["sh"].splitlines():
+        assert command(*shlex.split(line)[1:]) == 0
+    assert "mine" in Results("results").summary["learner"]
+    example = re.search(r"```python\n(import pytest.*?)```", page, re.DOTALL)[1]
+    exec(example, space := {})
+    space["test_conforms"](space["CHECKS"][0])
+
+
+def test_bench_prints_a_time_for_each_size_in_a_game_with_context(capsys):
+    assert command("bench", "aggregating", "-d", 3, "-d", 4, "-T", 10, "-T", 20) == 0
+    _, heading, *rows = capsys.readouterr().out.splitlines()
+    assert heading.split() == ["T", "=", "10", "T", "=", "20"]
+    for dimension, row in zip((3, 4), rows, strict=True):
+        assert re.fullmatch(rf" +d = {dimension}( +[\d.]+ [num]?s){{2}}", row)
+
+
+def test_bench_says_why_there_is_no_time(cheats, capsys):
+    assert command("bench", "Naive", "--adversary", "zeros", "-d", 2, "-T", 50) == 1
+    assert "failed: learner 'Naive' played an illegal action" in capsys.readouterr().out
