@@ -1,1 +1,1 @@
-"""From a results store to tables."""
+"""From a results store to tables and statistics."""

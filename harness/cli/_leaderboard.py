@@ -1,28 +1,56 @@
 """A tournament's results in the terminal."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from harness.text import for_terminal
+from harness.text import counted, listed
 
 if TYPE_CHECKING:
     from harness.analysis.results import Results
+    from harness.cli._terminal import Terminal
+
+_MOST_ITEMS = 20
 
 
 def show(results: "Results") -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    table = Table("learner", box=box.SIMPLE_HEAD, title="Leaderboard", title_justify="left")
-    for heading in ("mean rank", "worst regret", "seconds", "unfinished", "broken bounds"):
-        table.add_column(heading, justify="right")
-    for label, rank, worst, seconds, unfinished, broken in results.leaderboard.iter_rows():
-        numbers = f"{rank:.2f}", "" if worst is None else f"{worst:,.2f}", f"{seconds:.3f}"
-        table.add_row(Text(for_terminal(label)), *numbers, str(unfinished or ""), str(broken or ""))
-    console.print(table)
-    problems = results.summary.filter(results.summary["status"] != "ok")
-    for (status, reason), rows in problems.group_by("status", "reason", maintain_order=True):
-        console.print(for_terminal(f"{len(rows)} {status}: {reason}"), soft_wrap=True)
-    console.print(for_terminal(f"Results are in {results.folder}"), soft_wrap=True)
+    from harness.cli._terminal import Terminal
+
+    terminal = Terminal()
+    if len(results.leaderboard):
+        _show_tables(terminal, results)
+    notes = results.notes.rows()
+    _show_items(terminal, "Notes", notes, trouble=False)
+    problems = [
+        (f"{count:,} {kind}: {listed(learners, 8)} against {listed(adversaries, 8)}", reason)
+        for kind, reason, count, learners, adversaries in results.problems.iter_rows()
+    ]
+    _show_items(terminal, "Problems", problems, trouble=True)
+    terminal.line(f"Results are in {results.folder}")
+
+
+def _show_tables(terminal: "Terminal", results: "Results") -> None:
+    import polars as pl
+
+    from harness.analysis.leaderboard import CONTEST
+    from harness.report import tables
+
+    terminal.table(tables.leaderboard(results, multiples=False))
+    horizon = pl.col("horizon")
+    longest = results.contests.filter(horizon.eq_missing(horizon.max().over(CONTEST[0])))
+    regret = tables.regret(results, longest, multiples=False)
+    shortened = len(longest) < len(results.contests)
+    terminal.table(replace(regret, title=regret.title + ", at the longest horizon" * shortened))
+    terminal.table(tables.wealth(results))
+
+
+def _show_items(
+    terminal: "Terminal", title: str, items: list[tuple[str, str]], trouble: bool
+) -> None:
+    if not items:
+        return
+    terminal.heading(title)
+    for subject, detail in items[:_MOST_ITEMS]:
+        terminal.item(subject, detail, trouble)
+    if len(items) > _MOST_ITEMS:
+        terminal.item(f"and {counted(len(items) - _MOST_ITEMS, 'other')}: see summary.csv", "")
+    terminal.line("")

@@ -1,0 +1,58 @@
+"""Tables and lists in the terminal. Nothing is cut: what is too wide is split or wrapped."""
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text
+
+from harness.report.table import Cell, Table, heading_lines
+from harness.text import for_terminal
+
+_GAP = 2
+_TROUBLE = "bold red"
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(markup=False, emoji=False, highlight=False)
+
+    def line(self, text: str) -> None:
+        """Left for the terminal to wrap, so that a path can be copied whole."""
+        self._console.print(for_terminal(text), soft_wrap=True)
+
+    def heading(self, title: str, caption: str = "") -> None:
+        self._console.print(Text(for_terminal(title), "bold"))
+        if caption:
+            self._console.print(Text(for_terminal(caption), "dim"))
+
+    def item(self, subject: str, detail: str, trouble: bool = False) -> None:
+        self._indented(Text(for_terminal(subject), _TROUBLE if trouble else ""), 2)
+        if detail:
+            self._indented(Text(for_terminal(detail)), 4)
+
+    def _indented(self, text: Text, columns: int) -> None:
+        self._console.print(Padding(text, (0, 0, 0, columns), expand=False))
+
+    def table(self, table: Table) -> None:
+        if not table.rows:
+            return
+        self.heading(table.title, table.caption)
+        for block in table.blocks(self._console.width + _GAP, _width):
+            grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+            for index, heading in enumerate(block.headings):
+                lines = Text("\n".join(heading_lines(heading)))
+                grid.add_column(lines, justify="right" if index else "left", overflow="fold")
+            for row in block.rows:
+                grid.add_row(*map(_text, row))
+            self._console.print(grid)
+            self._console.print()
+
+
+def _width(heading: Cell, cells: list[Cell]) -> int:
+    return _GAP + max(map(cell_len, [*heading_lines(heading), *(cell.text for cell in cells)]))
+
+
+def _text(cell: Cell) -> Text:
+    return Text(cell.text, _TROUBLE if cell.tone == "trouble" else "bold" if cell.best else "")

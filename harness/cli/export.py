@@ -1,0 +1,39 @@
+"""harness export"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.text import counted, for_terminal
+
+_FORMATS = (
+    "Figures: pdf, svg, png. Tables: tex, md, csv, parquet. Citations: bib. "
+    "Repeat it, or separate by commas. [default: pdf,tex,csv,bib]"
+)
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="The results folder.")] = Path("results"),
+    formats: Annotated[list[str] | None, typer.Option("--format", "-f", help=_FORMATS)] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Where to write; FOLDER/export by default.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Only these names, such as 'regret-*'. Repeatable.")
+    ] = None,
+    reference: Annotated[
+        str | None, typer.Option(help="The learner that differences are from; else the leader.")
+    ] = None,
+    log_x: Annotated[bool, typer.Option("--log-x/--linear-x", help="Horizontal axes.")] = True,
+    log_y: Annotated[bool, typer.Option("--log-y/--linear-y", help="Vertical axes.")] = True,
+) -> None:
+    """Write the report's figures, tables and citations as files for a paper."""
+    from harness.analysis.results import Results
+    from harness.report.export import export
+
+    out, count = out or folder / "export", 0
+    for path in export(Results(folder), out, formats or (), only or (), reference, log_x, log_y):
+        print(for_terminal(path.name), flush=True)
+        count += 1
+    print(for_terminal(f"Wrote {counted(count, 'file')} in {out}"))

@@ -1,0 +1,22 @@
+"""harness report"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.text import for_terminal
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="The results folder.")] = Path("results"),
+) -> None:
+    """Rebuild report.html and the other outputs from the store, without playing anything."""
+    from harness.analysis.results import Results
+    from harness.cli._leaderboard import show
+    from harness.report.page import FILE_NAME
+
+    results = Results(folder)
+    results.write()
+    show(results)
+    print(for_terminal(f"Wrote {folder / FILE_NAME}"))

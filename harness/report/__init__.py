@@ -1,0 +1,1 @@
+"""From a tournament's results to figures, tables and the page that shows them."""

@@ -1,0 +1,99 @@
+"""Writes figures, tables and citations as files for a paper."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+import vl_convert
+
+from harness.analysis.files import write_csv
+from harness.errors import InputError, unknown
+from harness.report import formats
+from harness.report.figure import Figure
+from harness.report.figures import figures_of
+from harness.report.table import Table
+from harness.report.tables import tables_of
+
+if TYPE_CHECKING:
+    from harness.analysis.results import Results
+
+FIGURE_FORMATS = ("pdf", "svg", "png")
+TABLE_FORMATS = ("tex", "md", "csv", "parquet")
+FORMATS = (*FIGURE_FORMATS, *TABLE_FORMATS, "bib")
+DEFAULT_FORMATS = ("pdf", "tex", "csv", "bib")
+_OTHER_NAMES = {"latex": "tex", "markdown": "md", "bibtex": "bib"}
+_PNG_SCALE = 3
+
+
+def export(
+    results: "Results",
+    out: Path,
+    wanted: Sequence[str] = (),
+    only: Sequence[str] = (),
+    reference: str | None = None,
+    log_x: bool = True,
+    log_y: bool = True,
+) -> Iterator[Path]:
+    """Yields each file once it is written. `only` has names, which may hold * and ?."""
+    suffixes = _suffixes(wanted or DEFAULT_FORMATS)
+    if reference is not None and reference not in results.leaderboard["label"]:
+        raise unknown("learner", reference, results.leaderboard["label"])
+    figures, tables = figures_of(results, reference), tables_of(results, reference)
+    works = formats.cited(results.provenance)
+    offered = {
+        **{suffix: list(figures) for suffix in FIGURE_FORMATS},
+        **{suffix: list(tables) for suffix in TABLE_FORMATS},
+        "bib": ["citations"],
+    }
+    files = [(name, suffix) for suffix in suffixes for name in offered[suffix]]
+    for pattern in only:
+        if not any(fnmatchcase(name, pattern) for name, _ in files):
+            raise unknown(f"{'/'.join(suffixes)} file", pattern, {name for name, _ in files})
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {out}: {error.strerror}") from None
+    for name, suffix in files:
+        if only and not any(fnmatchcase(name, pattern) for pattern in only):
+            continue
+        path = out / f"{name}.{suffix}"
+        if suffix in FIGURE_FORMATS:
+            path.write_bytes(render(figures[name], suffix, log_x, log_y))
+        elif suffix in TABLE_FORMATS:
+            _write_tables(tables[name], path)
+        else:
+            path.write_text(formats.bibtex(works), encoding="utf-8")
+        yield path
+
+
+def _suffixes(wanted: Sequence[str]) -> list[str]:
+    names = [name.strip().lower().lstrip(".") for entry in wanted for name in entry.split(",")]
+    suffixes = list(dict.fromkeys(_OTHER_NAMES.get(name, name) for name in names))
+    for suffix in suffixes:
+        if suffix not in FORMATS:
+            raise unknown("format", suffix, FORMATS)
+    return suffixes
+
+
+def render(figure: Figure, suffix: str, log_x: bool = True, log_y: bool = True) -> bytes:
+    spec = figure.spec(log_x, log_y)
+    spec["layer"] = [layer for layer in spec["layer"] if layer.get("name") != "hover"]
+    if suffix == "svg":
+        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+    if suffix == "png":
+        return vl_convert.vegalite_to_png(spec, scale=_PNG_SCALE, allowed_base_urls=[])
+    return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
+
+
+def _write_tables(tables: list[Table], path: Path) -> None:
+    if path.suffix in (".tex", ".md"):
+        write = formats.latex if path.suffix == ".tex" else formats.markdown
+        path.write_text("\n".join(map(write, tables)), encoding="utf-8")
+        return
+    frame = pl.concat(table.frame for table in tables)
+    if path.suffix == ".csv":
+        write_csv(frame, path)
+    else:
+        frame.write_parquet(path)

@@ -1,0 +1,117 @@
+"""Tables as LaTeX and Markdown, and citations as BibTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from harness.report.table import Cell, Table, heading_lines
+from harness.specs import Citation
+from harness.text import file_stems, for_latex, for_markdown
+
+_LATEX_COLUMNS = 92  # characters of \footnotesize across an article's text
+_LATEX_LINES = 44
+_NUMERIC = re.compile(r"[-\d.,e\[\] ±%!\N{MULTIPLICATION SIGN}]*(inf.*)?")
+
+
+def markdown(table: Table) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    rule = ["---", *["---" if table.prose else "---:"] * (len(table.headings) - 1)]
+    rows = [line(map(_markdown_cell, row)) for row in (table.headings, *table.rows)]
+    body = "\n".join([rows[0], line(rule), *rows[1:]])
+    parts = f"### {for_markdown(table.title)}", for_markdown(table.caption), body
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{for_markdown(cell.text)}**" if cell.best else for_markdown(cell.text)
+    detail = cell.detail
+    if cell.text.endswith("\N{MULTIPLICATION SIGN}") and detail:
+        detail = f"({detail})"
+    return f"{text} {for_markdown(detail)}".rstrip()
+
+
+def latex(table: Table) -> str:
+    """Floats that need the package booktabs. A table too large for a page is split."""
+    blocks = table.blocks(_LATEX_COLUMNS)
+    floats: list[str] = []
+    for block in blocks:
+        tall = table.prose or any(cell.detail for row in block.rows for cell in row)
+        height = _LATEX_LINES // (4 if table.prose else 2 if tall else 1)
+        for start in range(0, len(block.rows), height):
+            caption = f"{table.title}, continued." if floats else f"{table.title}. {table.caption}"
+            floats.append(_latex_float(block, block.rows[start : start + height], caption.strip()))
+    return "\n".join(floats)
+
+
+def _latex_float(table: Table, rows: Iterable[Iterable[Cell]], caption: str) -> str:
+    count = len(table.headings)
+    if table.prose:
+        shares = [max(len(row[i].text) + 8 for row in table.rows) ** 0.5 for i in range(count)]
+        room = 1 - 0.04 * count
+        columns = "".join(rf"p{{{room * share / sum(shares):.2f}\linewidth}}" for share in shares)
+    else:
+        columns = "l" + "r" * (count - 1)
+    headings = (_stacked([*map(for_latex, heading_lines(h))], "b") for h in table.headings)
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize",
+        rf"\caption{{{for_latex(caption)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        " & ".join(headings) + r" \\",
+        r"\midrule",
+        *(" & ".join(map(_latex_cell, row)) + r" \\" for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_cell(cell: Cell) -> str:
+    text, detail = (
+        for_latex(part.replace("-", "\N{MINUS SIGN}") if _NUMERIC.fullmatch(part) else part)
+        for part in cell[:2]
+    )
+    text = rf"\textbf{{{text}}}" if cell.best else text
+    return _stacked([text, rf"\scriptsize {detail}"] if detail else [text], "t")
+
+
+def _stacked(lines: list[str], anchor: str) -> str:
+    if len(lines) < 2:
+        return "".join(lines)
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}r@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
+
+
+def cited(provenance: Mapping[str, Any]) -> dict[Citation, list[str]]:
+    """Each work, with the names of the learners and adversaries that cite it."""
+    works: dict[Citation, list[str]] = {}
+    for name, fields in sorted(provenance.get("citations", {}).items()):
+        works.setdefault(Citation(**fields), []).append(name)
+    return works
+
+
+def bibtex(works: Iterable[Citation]) -> str:
+    works = list(works)
+    entries = []
+    for key, work in zip(file_stems(map(_key, works)), works, strict=True):
+        fields = {
+            "author": for_latex(work.authors),
+            "title": f"{{{for_latex(work.title)}}}",  # the inner braces keep its capitals
+            "howpublished": for_latex(work.venue),
+            "year": work.year,
+        }
+        body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+        entries.append(f"@misc{{{key},\n{body}}}\n")
+    return "\n".join(entries)
+
+
+def _key(work: Citation) -> str:
+    """Such as cover1991universal."""
+    author = work.authors.split(" and ")[0].split(",")[0].split()[-1:]
+    word = [word for word in work.title.split() if len(word) > 3][:1]
+    plain = unicodedata.normalize("NFD", "".join([*author, str(work.year), *word]))
+    return re.sub("[^a-zA-Z0-9]", "", plain)
