@@ -7,14 +7,26 @@ import polars as pl
 from harness.analysis.leaderboard import RUINED
 from harness.text import listed, number
 
-_KINDS = ("failed", "timeout", "bound broken", "ruined", "skipped")
+_KINDS = ("failed", "timeout", "bound broken", "skipped", "ruined")
 
 
 def problems(summary: pl.DataFrame) -> pl.DataFrame:
     """One row for each cause, gravest first, with the learners and adversaries that it touched."""
-    unfinished = summary.filter(pl.col("status") != "ok").with_columns(kind="status")
-    earliest = pl.format("earliest in round {}", pl.col("rounds").min().over("label"))
-    ruined = summary.filter(RUINED).with_columns(kind=pl.lit("ruined"), reason=earliest)
+    # Reasons that differ only in their numbers, such as the round, have one cause.
+    unfinished = summary.filter(pl.col("status") != "ok").with_columns(
+        kind="status", cause=pl.col("reason").str.replace_all(r"\d[\d,.]*", "0")
+    )
+    ruined = (
+        summary.filter(RUINED)
+        .sort("rounds")
+        .with_columns(
+            kind=pl.lit("ruined"),
+            cause=pl.col("adversary_label").unique().sort().str.join("\n").over("label"),
+        )
+        .with_columns(
+            reason=pl.format("earliest in round {}", pl.col("rounds").min().over("cause"))
+        )
+    )
     broken = summary.filter("bound_broken").sort(pl.col("regret") - pl.col("bound"))
     worst = {
         label: f"at worst, regret {number(regret, 6)} against a bound of {number(bound, 6)}"
@@ -23,15 +35,19 @@ def problems(summary: pl.DataFrame) -> pl.DataFrame:
     broken = broken.with_columns(
         kind=pl.lit("bound broken"),
         reason=pl.col("label").replace_strict(worst, return_dtype=pl.String),
+        cause="label",
     )
+    example = pl.when(pl.col("reason").n_unique() > 1).then(pl.lit("for example: "))
     return (
-        pl.concat([unfinished, broken, ruined])
-        .group_by("kind", "reason", maintain_order=True)
+        pl.concat([unfinished, broken, ruined], how="diagonal")
+        .group_by("kind", "cause", maintain_order=True)
         .agg(
+            reason=example.otherwise(pl.lit("")) + pl.col("reason").first(),
             matches=pl.len(),
             learners=pl.col("label").unique().sort(),
             adversaries=pl.col("adversary_label").unique().sort(),
         )
+        .drop("cause")
         .sort(pl.col("kind").cast(pl.Enum(_KINDS)), maintain_order=True)
     )
 

@@ -4,10 +4,10 @@ Definitions are plain Vega-Lite, because building them through Altair would cost
 more than a second.
 """
 
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from harness.report.style import CONFIG
@@ -37,13 +37,14 @@ class Figure:
 
     def spec(self, log_x: bool = True, log_y: bool = True) -> Spec:
         """The whole Vega-Lite specification."""
-        spec: Spec = deepcopy({"width": WIDTH, "height": HEIGHT, "config": CONFIG} | self.layout)
-        for channel, logarithmic in (("x", log_x), ("y", log_y)):
-            if not logarithmic and channel in self.linear:
-                spec["encoding"][channel] = deepcopy(self.linear[channel])
-        spec["params"] = [*spec.get("params", ()), {"name": "log_y", "value": log_y}]
-        spec["datasets"] = {name: frame.to_dicts() for name, frame in self.data.items()}
-        return spec
+        layout: Spec = {"width": WIDTH, "height": HEIGHT, "config": CONFIG, **self.layout}
+        linear = [channel for channel, log in (("x", log_x), ("y", log_y)) if not log]
+        chosen = {channel: self.linear[channel] for channel in linear if channel in self.linear}
+        layout["encoding"] = layout["encoding"] | chosen
+        layout["params"] = [*layout["params"], {"name": "log_y", "value": log_y}]
+        layout["datasets"] = {name: frame.to_dicts() for name, frame in self.data.items()}
+        # Through JSON, for a copy of its own in which infinities are null, as in the page.
+        return msgspec.json.decode(msgspec.json.encode(layout), type=Spec)
 
     def chart(self, log_x: bool = True, log_y: bool = True) -> Any:
         """As an Altair chart."""

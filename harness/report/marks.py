@@ -145,7 +145,7 @@ class Pen:
     @staticmethod
     def hover(tips: list[Spec]) -> Spec:
         """Unseen targets for the pointer."""
-        mark = {"type": "circle", "size": 140, "opacity": 0, "aria": False}
+        mark = {"type": "circle", "size": 100, "opacity": 0, "aria": False}
         return {"name": "hover", "mark": mark, "encoding": {"tooltip": tips}}
 
     def band(self, series: str) -> Spec:

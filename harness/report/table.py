@@ -59,6 +59,8 @@ class Table:
             width_of(heading, [row[i] for row in self.rows])
             for i, heading in enumerate(self.headings)
         ]
+        if widths[0] + max(widths[1:], default=0) > room:
+            widths[0] = room // 2  # it has to be wrapped in any case
         chosen = [0]
         for index in range(1, len(widths)):
             if len(chosen) > 1 and sum(widths[i] for i in [*chosen, index]) > room:

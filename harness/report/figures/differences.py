@@ -17,6 +17,13 @@ _ZERO: Spec = {
     "encoding": {"y": {"value": 0}, "y2": {"value": "height"}},
 }
 
+# An axis's own title cannot follow the menu.
+_AXIS_TITLE: Spec = {
+    "data": _ZERO["data"],
+    "mark": {"type": "text", "text": {"expr": "'Regret minus that of ' + reference"}, "dy": 30},
+    "encoding": {"x": {"value": {"expr": "width / 2"}}, "y": {"value": "height"}},
+}
+
 
 def figures(source: Source) -> Iterator[Figure]:
     results = source.results
@@ -32,15 +39,13 @@ def figures(source: Source) -> Iterator[Figure]:
             continue
         menu = {"input": "select", "options": choices, "name": "Reference "}
         x = marks.signed_log_axis("difference", "", rows["difference"])
-        for encoding in filter(None, x):
-            encoding["axis"]["title"] = {"expr": "'Regret minus that of ' + reference"}
         y = {"field": "label", "type": "nominal", "sort": ranking, "axis": {"title": None}}
         yield marks.figure(
             place,
             title,
             marks.troubles(contest),
             (x, marks.Axis(y)),
-            [_ZERO, pen.whiskers("x"), pen.points(tips, size=60)],
+            [_ZERO, _AXIS_TITLE, pen.whiskers("x"), pen.points(tips, size=60)],
             {"learners": rows},
             params=[{"name": "reference", "value": choices[0], "bind": menu}],
             transform=[{"filter": "datum.reference === reference"}],
