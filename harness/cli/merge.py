@@ -14,13 +14,12 @@ def command(
     report: Annotated[bool, typer.Option(help="Write report.html.")] = True,
 ) -> None:
     """Join results folders, such as those of --shard, into one."""
-    from harness.analysis.results import Results
     from harness.cli._leaderboard import show
     from harness.running.shards import merge
+    from harness.running.tournament import write_outputs
 
     missing = merge(folders, out)
-    results = Results(out)
-    results.write(report=report)
+    results = write_outputs(out, report)
     show(results)
     if missing:
         typer.echo(f"The merged results lack {', '.join(missing)}.", err=True)

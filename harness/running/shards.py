@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -71,10 +72,16 @@ def _joined(runs: list[dict[str, Any]], stores: list[Store]) -> dict[str, Any]:
     tables = ("identities", "origins", "citations")
     return runs[0] | {
         **{name: {k: v for run in runs for k, v in run.get(name, {}).items()} for name in tables},
-        "config": "\n".join(dict.fromkeys(run["config"] for run in runs)),
+        "config": _one_config([run["config"] for run in runs]),
         "shard": Shard(),
         "merged": [part for run in runs for part in _parts(run)],
     }
+
+
+def _one_config(configs: list[str]) -> str:
+    """The first, with any others as comments, so that it is still TOML."""
+    first, *others = dict.fromkeys(configs)
+    return first + "".join(f"\n# Merged with:\n{textwrap.indent(text, '# ')}" for text in others)
 
 
 def _parts(run: dict[str, Any]) -> list[dict[str, Any]]:

@@ -64,6 +64,13 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def cannot_write(path: Path, error: Exception) -> HarnessError:
+    return HarnessError(
+        f"cannot write to {path}: {error}. What was stored is safe; "
+        "if the disk is full, make room and run the same command again"
+    )
+
+
 def completed_in(folder: Path) -> set[str]:
     """As `Store.completed`, but the store need not exist."""
     if not (folder / FILE_NAME).is_file():
@@ -115,10 +122,7 @@ class Store:
             with self._db:
                 yield
         except sqlite3.Error as error:
-            raise HarnessError(
-                f"cannot write to {self.path}: {error}. What was stored is safe; "
-                "if the disk is full, make room and run the same command again"
-            ) from None
+            raise cannot_write(self.path, error) from None
 
     def begin_run(
         self,

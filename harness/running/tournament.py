@@ -18,7 +18,7 @@ from harness.running.provenance import provenance_of
 from harness.running.records import Job
 from harness.running.schedule import Schedule, Scheduled
 from harness.running.shards import Shard
-from harness.running.store import Store, completed_in, locked
+from harness.running.store import Store, cannot_write, completed_in, locked
 from harness.running.watchdog import memory_limit
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def tournament(
     """
     folder = Path(out)
     with contextlib.ExitStack() as until_written:
-        begun = False
+        salvageable = False
         try:
             with contextlib.ExitStack() as until_played:
                 plan = until_played.enter_context(
@@ -82,14 +82,24 @@ def tournament(
                 play = until_played.enter_context(_players(plan, client, memory))
                 until_written.enter_context(locked(folder))
                 store = until_played.enter_context(Store(folder, create=True))
-                jobs, begun = _begin(plan, store), True
+                jobs = _begin(plan, store)
+                salvageable = not plan.schedule.config.options.save_rounds  # too much to write
                 _play(jobs, play, store, progress or (lambda done, total: None))
         except KeyboardInterrupt:
-            if begun:
+            if salvageable:
                 _salvage(folder)
             raise
-        results = _results(folder)
+        return write_outputs(folder, report)
+
+
+def write_outputs(folder: Path, report: bool) -> "Results":
+    from polars.exceptions import ComputeError  # which is how Parquet reports a full disk
+
+    results = _results(folder)
+    try:
         results.write(report=report)
+    except (OSError, ComputeError) as error:
+        raise cannot_write(folder, error) from error
     return results
 
 

@@ -50,7 +50,8 @@ def data_for(game, spec, folder, market):
         rounds = harness.play(learner, source.name, game=game, horizon=80).rounds
         header = ",".join(f"column{i}" for i in range(rounds.shape[1]))
         np.savetxt(folder / "data.csv", rounds, delimiter=",", header=header, comments="")
-        return {"path": folder / "data.csv"} | ({"kind": "relatives"} if "kind" in names else {})
+        values = {"path": folder / "data.csv", "kind": "relatives", "truth": header.split(",")[-1]}
+        return {name: value for name, value in values.items() if name in names}
     return {}
 
 

@@ -2,12 +2,14 @@
 
 import signal
 import sqlite3
+from pathlib import Path
 
 import pytest
 
 import harness
 from harness.analysis.results import Results
 from harness.running import store
+from harness.running.tournament import write_outputs
 from tournament_support import (
     command,
     config,
@@ -93,3 +95,12 @@ def test_a_full_disk_is_one_message_and_the_same_command_resumes(tmp_path, twelv
     assert "disk is full" in capsys.readouterr().err
     assert len(store.completed_in(out)) < 12
     assert_unbroken(harness.tournament(path, out, workers=1, report=False))
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
+@pytest.mark.parametrize("name", ["summary.csv", "curves.parquet"])
+def test_a_full_disk_while_writing_the_outputs_is_one_message(tmp_path, name):
+    with store.Store(tmp_path, create=True):
+        (tmp_path / name).symlink_to("/dev/full")
+    with pytest.raises(harness.HarnessError, match="make room"):
+        write_outputs(tmp_path, report=False)

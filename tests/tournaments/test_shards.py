@@ -41,6 +41,14 @@ def test_a_missing_shard_is_named_and_can_be_added_later(folder, tmp_path, capsy
     assert sorted(rows(Results(tmp_path))) == sorted(rows(Results(folder / "whole")))
 
 
+def test_different_configs_are_joined(folder, tmp_path):
+    path = config(tmp_path, ["eg", "soft-bayes"], ["cover"], "horizons = [9]")
+    harness.tournament(path, tmp_path / "other", workers=1, report=False)
+    assert merge(folder, ["whole", tmp_path / "other"], tmp_path / "out") == 0
+    parts = rows(Results(folder / "whole")), rows(Results(tmp_path / "other"))
+    assert sorted(rows(Results(tmp_path / "out"))) == sorted({*parts[0], *parts[1]})
+
+
 def test_one_label_for_two_things_is_refused(folder, tmp_path, capsys):
     path = config(tmp_path, ['eg label = "eg"\nparams.eta = 1'], ["cover"])
     harness.tournament(path, tmp_path / "other", workers=1, report=False)
