@@ -38,6 +38,34 @@ def test_a_new_plugin_conforms_and_plays_its_config(game, side, tier):
             )
 
 
+OTHER_GAME = """
+from dataclasses import replace
+import harness
+from harness_adversaries.forecasting.sources import DRIFTING
+from harness.games.forecasting import SQUARE_LOSS
+
+class Middle:
+    def predict(self, context): return [0.5]
+    def update(self, outcome): ...
+
+@harness.hookimpl
+def harness_games(): return [replace(SQUARE_LOSS, name="other")]
+
+@harness.hookimpl
+def harness_learners(): return [harness.Learner.from_class(Middle, name="middle", game="other")]
+
+@harness.hookimpl
+def harness_adversaries(): return [replace(DRIFTING, games=("other",))]
+"""
+
+
+@pytest.mark.parametrize("tier", [[], ["--python"]], ids=["numba", "python"])
+@pytest.mark.parametrize("side", [[], ["--adversary"]], ids=["learner", "adversary"])
+def test_a_new_plugin_for_another_packages_game(install, side, tier):
+    install("other-game", OTHER_GAME)
+    test_a_new_plugin_conforms_and_plays_its_config("other", side, tier)
+
+
 def test_the_package_passes_its_own_test_and_runs_installed_or_not(install):
     assert command("new-plugin", "mine") == 0
     line = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "mine"]
