@@ -31,7 +31,7 @@ _EXPONENTS = np.arange(-150, 201) * _STEP
 _NOISE_EXPONENTS = np.array([0.0, 0.5, 1.0])
 _SHAPES = ("constant", "log T", "sqrt T", "linear")
 _BORDERS = (-0.25, 0.25, 0.75)  # between the exponents of those shapes
-_PAST_LINEAR = 1.25
+_SHORT_OF_LOG, _PAST_LINEAR = -0.1, 1.25
 
 
 class Growth(NamedTuple):
@@ -64,6 +64,7 @@ def fit_growth(rounds: Array, regrets: Array) -> Growth:
     shapes = _SHAPES[np.searchsorted(_BORDERS, low) : np.searchsorted(_BORDERS, high) + 1]
     if len(shapes) <= 2 and mean[-1] > mean[0]:
         shape = "faster than linear" if low > _PAST_LINEAR else " or ".join(shapes)
+        shape = "slower than log T" if shape == "log T" and high < _SHORT_OF_LOG else shape
         return Growth(shape, float(exponent), float(low), float(high))
     if np.ptp(mean) <= _FLAT * np.abs(mean).max():
         return Growth("constant")

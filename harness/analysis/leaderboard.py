@@ -1,6 +1,7 @@
 """Ranks learners within each adversary and horizon, so that no one scale decides the order."""
 
 import math
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -9,6 +10,12 @@ UNFINISHED = ("failed", "timeout", "skipped", "missing")
 _TIE_DIGITS = 10  # learners that differ only by rounding share a rank
 
 RUINED = (pl.col("status") == "ok") & (pl.col("loss") == math.inf)
+
+
+def in_order(keys: Sequence[str]) -> list[pl.Expr]:
+    """To sort by a label and further keys, so that dimension=5 comes before dimension=10."""
+    padded = pl.col(keys[0]).str.replace_all(r"=(\d)", "=000000000$1")
+    return [padded.str.replace_all(r"=0*(\d{10})", "=$1"), *map(pl.col, keys[1:])]
 
 
 def contests(summary: pl.DataFrame) -> pl.DataFrame:

@@ -47,6 +47,7 @@ class Results:
         with Store(self.folder) as store:
             self.provenance = store.provenance()
             self._matches = store.matches()
+            self.unplayed = len(store.fixtures()) - len(self._matches)
 
     def __repr__(self) -> str:
         return f"<Results of {len(self._matches)} matches in {self.folder}>"

@@ -25,6 +25,8 @@ FORMATS = (*FIGURE_FORMATS, *TABLE_FORMATS, "bib")
 DEFAULT_FORMATS = ("pdf", "tex", "csv", "bib")
 _OTHER_NAMES = {"latex": "tex", "markdown": "md", "bibtex": "bib"}
 _PNG_SCALE = 3
+# A viewer may set the labels in a wider font than the one that was measured.
+_SVG_PADDING = {"left": 24, "right": 28, "top": 5, "bottom": 5}
 
 
 def export(
@@ -81,6 +83,7 @@ def render(figure: Figure, suffix: str, log_x: bool = True, log_y: bool = True) 
     spec = figure.spec(log_x, log_y)
     spec["layer"] = [layer for layer in spec["layer"] if layer.get("name") != "hover"]
     if suffix == "svg":
+        spec["padding"] = _SVG_PADDING
         return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
     if suffix == "png":
         return vl_convert.vegalite_to_png(spec, scale=_PNG_SCALE, allowed_base_urls=[])

@@ -19,8 +19,9 @@ def markdown(table: Table) -> str:
         return f"| {' | '.join(cells)} |"
 
     rule = ["---", *["---" if table.prose else "---:"] * (len(table.headings) - 1)]
-    rows = [line(map(_markdown_cell, row)) for row in (table.headings, *table.rows)]
-    body = "\n".join([rows[0], line(rule), *rows[1:]])
+    headings = (for_markdown(f"{text} {detail}".rstrip()) for text, detail, *_ in table.headings)
+    rows = (line(map(_markdown_cell, row)) for row in table.rows)
+    body = "\n".join([line(headings), line(rule), *rows])
     parts = f"### {for_markdown(table.title)}", for_markdown(table.caption), body
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -28,7 +29,7 @@ def markdown(table: Table) -> str:
 def _markdown_cell(cell: Cell) -> str:
     text = f"**{for_markdown(cell.text)}**" if cell.best else for_markdown(cell.text)
     detail = cell.detail
-    if cell.text.endswith("\N{MULTIPLICATION SIGN}") and detail:
+    if detail and not detail.startswith(("±", "[")):
         detail = f"({detail})"
     return f"{text} {for_markdown(detail)}".rstrip()
 
@@ -57,8 +58,8 @@ def _latex_float(table: Table, rows: Iterable[Iterable[Cell]], caption: str) -> 
     headings = (_stacked([*map(for_latex, heading_lines(h))], "b") for h in table.headings)
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering\footnotesize",
-        rf"\caption{{{for_latex(caption)}}}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
+        rf"\caption{{{for_latex(caption)}}}\smallskip",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         " & ".join(headings) + r" \\",

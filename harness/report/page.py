@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "report.html"
 _ASSETS = Path(__file__).parent / "assets"
-_TABLE_CHARACTERS = 136  # across a laptop's window; a wider table is split
+_TABLE_CHARACTERS = 144  # across a laptop's window; a wider table is split
 _DIGITS = 5  # of the charts' data
 
 

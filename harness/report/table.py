@@ -41,8 +41,10 @@ class Table:
     prose: bool = False  # its cells are sentences, not numbers
 
     def columns(self, chosen: Sequence[int]) -> Self:
+        """Without the rows that have nothing in those."""
         headings, *rows = ([row[i] for i in chosen] for row in (self.headings, *self.rows))
-        return replace(self, headings=headings, rows=rows)
+        filled = [row for row in rows if any(cell.text for cell in row[1:])]
+        return replace(self, headings=headings, rows=filled)
 
     def without_empty_columns(self) -> Self:
         used = [i for i in range(1, len(self.headings)) if any(row[i].text for row in self.rows)]

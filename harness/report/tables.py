@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from harness.analysis.leaderboard import CONTEST
+from harness.analysis.leaderboard import CONTEST, in_order
 from harness.report.table import Cell, Table
 from harness.text import counted, listed, number
 
@@ -67,7 +67,9 @@ def leaderboard(results: "Results", multiples: bool = True) -> Table:
                 Cell(f"{row['mean_rank']:.2f}"),
                 Cell(str(row["wins"])),
                 Cell(number(row["worst_regret"])),
-                Cell("" if multiple is None else number(multiple) + TIMES),
+                Cell(
+                    "" if multiple is None else number(multiple) + TIMES * math.isfinite(multiple)
+                ),
                 Cell(number(row["seconds"])),
                 Cell(", ".join(troubles), tone="trouble" * bool(troubles)),
             ]
@@ -77,6 +79,9 @@ def leaderboard(results: "Results", multiples: bool = True) -> Table:
         f"Mean rank over {count}, each an adversary at one horizon. "
         "A learner that is ruined or does not finish ranks last there."
     )
+    if results.unplayed:
+        unplayed = counted(results.unplayed, "match is", "matches are")
+        caption += f" Provisional: {unplayed} not played yet; run the tournament again."
     headings = [Cell("learner"), Cell("mean", "rank"), Cell("wins"), Cell("worst", "regret")]
     headings += [Cell("worst", "/ minimax"), Cell("total", "seconds"), Cell("problems")]
     return Table(
@@ -95,7 +100,7 @@ def _matrix(
         (row["label"], tuple(row[key] for key in keys)): cell_of(row)
         for row in frame.iter_rows(named=True)
     }
-    columns = frame.select(keys).unique().sort(keys).rows()
+    columns = frame.select(keys).unique().sort(in_order(keys)).rows()
     headings = [
         Cell(adversary, "".join(f"T = {horizon:,}" for horizon in horizons if horizon))
         for adversary, *horizons in columns
@@ -130,7 +135,9 @@ def regret(results: "Results", contests: pl.DataFrame, multiples: bool = True) -
     share = (pl.col("rank") - 1) / pl.max_horizontal(1, pl.col("rank").count() - 1)
     by_rank = (share.over(CONTEST) * 4).round().cast(pl.Int64)
     headings, rows = _matrix(results, contests.with_columns(by_rank=by_rank), CONTEST, cell_of)
-    minimax = contests.group_by(CONTEST).agg(pl.col("minimax").max()).sort(CONTEST)["minimax"]
+    minimax = (
+        contests.group_by(CONTEST).agg(pl.col("minimax").max()).sort(in_order(CONTEST))["minimax"]
+    )
     caption = "Mean regret over seeds"
     if minimax.is_not_null().any():
         rows.append([Cell("minimax value"), *(Cell(number(value)) for value in minimax)])
@@ -173,7 +180,7 @@ def growth(results: "Results") -> list[Table]:
 
     def cell_of(row: Row) -> Cell:
         shape = row["shape"]
-        level = _SHAPE_TONES.get(shape.replace("faster than ", "").split(" or ")[-1])
+        level = _SHAPE_TONES.get(shape.split(" than ")[-1].split(" or ")[-1])
         tone = "quiet" if shape == TOO_LITTLE else "trouble" if level is None else f"level-{level}"
         if row["exponent"] is None:
             return Cell(shape, tone=tone)

@@ -81,10 +81,8 @@ def made_up(tmp_path_factory):
             "citations": {"steady": asdict(CITATION)},
         }
         with Store(folder, create=True) as opened:
-            opened._db.execute("PRAGMA synchronous = OFF")
             opened.begin_run(provenance, [fixture for fixture, _ in matches])
-            for fixture, result in matches:
-                opened.save(fixture.key, result)
+            opened.save_all((fixture.key, result) for fixture, result in matches if result)
         return Results(folder)
 
     store.match, store.market_trace, store.awkward = match, market_trace, AWKWARD
@@ -107,7 +105,7 @@ def eventful(made_up):
             }.get((place, d, horizon, seed), {})
             betting = {"log_capital": np.log, "sum": lambda t, s=size: s * t**0.3}
             usual = {"minimax": 5.0, "bound": 20.0**place, "seconds": horizon * d / (1 + place)}
-            usual["series"] = betting | {"boundary": lambda t: 3 * t**0.5}
+            usual["series"] = betting | {"variance": np.abs, "boundary": lambda t: 3 * t**0.5}
             details = trouble if "status" in trouble else usual | trouble
             adversary = f"coin(dimension={d})"
             curve = lambda t, size=size: size * np.log(t)  # noqa: E731

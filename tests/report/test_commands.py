@@ -65,16 +65,16 @@ def test_degenerate_tournaments_get_their_outputs(made_up, index):
     assert "learner" in results._repr_html_()
 
 
-@pytest.mark.parametrize(("learners", "market"), [(30, False), (30, True), (500, False)])
-def test_the_report_of_2000_matches_is_under_10_megabytes(made_up, learners, market):
+def test_the_report_of_2000_matches_is_under_10_megabytes(made_up):
+    """Matches on markets take the most room, and noise compresses worst."""
     rng, names = np.random.default_rng(0), [f"asset {i}" for i in range(12)]
     results = made_up(
         made_up.match(
-            f"learner {i % learners}",
+            f"learner {i % 30}",
             lambda t: rng.normal(1, 5, len(t)).cumsum(),
-            f"adversary {i // learners}",
-            horizon=256 if market else 100_000,
-            **({"trace": made_up.market_trace(i, 256, names)} if market else {"minimax": 9.0}),
+            f"adversary {i // 30}",
+            horizon=256,
+            trace=made_up.market_trace(i, 256, names),
         )
         for i in range(2000)
     )
@@ -164,3 +164,16 @@ def test_compare_refuses_what_it_cannot_judge(made_up, tmp_path):
     ):
         with pytest.raises(harness.InputError, match=message):
             invoke("compare", *arguments)
+
+
+def test_an_interrupted_run_is_called_provisional(made_up):
+    waiting, _ = made_up.match("a", repetition=1)
+    _, text = invoke("report", made_up([made_up.match("a"), (waiting, None)]).folder)
+    assert "Provisional: 1 match is not played yet" in " ".join(text.split())
+
+
+def test_columns_go_by_dimension_and_keep_their_minimax(made_up):
+    results = made_up(made_up.match("a", d, f"x(d={d})", minimax=2.0 * d) for d in (10, 2, 100))
+    text = " ".join(invoke("report", results.folder)[1].split())
+    assert "x(d=2) x(d=10) x(d=100)" in text
+    assert "a 2.00 10.0 100 minimax value 4.00 20.0 200" in text

@@ -80,6 +80,7 @@ def test_exact_growth(shape, offset, scale):
         (np.zeros(11), "constant"),
         (5 - 100 / ROUNDS, "constant"),
         (10 + np.random.default_rng(3).normal(0, 0.2, 11), "constant"),
+        (np.log(np.log(ROUNDS)), "slower than log T"),
         (-ROUNDS, "falling"),
         (ROUNDS**1.7, "faster than linear"),
         (np.random.default_rng(3).normal(0, 1, 11), TOO_LITTLE),

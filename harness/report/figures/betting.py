@@ -17,7 +17,7 @@ def figures(source: Source) -> Iterator[Figure]:
     series = set(source.results.curves.columns)
     if "log_capital" in series:
         yield from _capital(source)
-    if {"sum", "boundary"} <= series:
+    if {"sum", "variance", "boundary"} <= series:
         yield from _boundary(source)
 
 
@@ -36,16 +36,17 @@ def _capital(source: Source) -> Iterator[Figure]:
 
 
 def _boundary(source: Source) -> Iterator[Figure]:
-    """Each seed's own path. Where every learner met the same paths, they are drawn once."""
+    """Each seed's own path, over the root of the variance. Paths that all met are drawn once."""
     curves = source.results.named_curves.filter(
-        pl.col("repetition") < _MOST_SEEDS, pl.col("sum").is_not_null(), ~pl.col("hindsight")
+        pl.col("repetition") < _MOST_SEEDS, pl.col("variance") > 0, ~pl.col("hindsight")
     )
     alike = (pl.col("sum").n_unique() == 1) & (pl.col("boundary").n_unique() == 1)
-    curves = curves.with_columns(alike=alike.over(*CONTEST, "repetition", "round")).with_columns(
-        pl.when(pl.col("boundary").is_finite()).then("boundary")
+    curves = curves.with_columns(
+        pl.col("sum", "boundary") / pl.col("variance").sqrt(),
+        alike=alike.over(*CONTEST, "repetition", "round"),
     )
     columns = ["label", "repetition", "round", "sum", "boundary", "alike"]
-    tips = marks.tooltip(round="round", sum="sum", boundary="boundary")
+    tips = marks.tooltip(round="round", sum="scaled sum", boundary="boundary")
     seed = {"field": "repetition"}
     for place, title, _, rows in source.by_contest("boundary", curves, columns):
         if rows["alike"].all():
@@ -66,10 +67,9 @@ def _boundary(source: Source) -> Iterator[Figure]:
             }
             for sign in "+-"
         ]
-        heights = pl.concat([rows["sum"], rows["boundary"]])
         axes = (
             marks.log_axis("round", "Round t", rows["round"]),
-            marks.signed_log_axis("sum", "Sum of the outcomes", heights),
+            marks.linear_axis("sum", "Sum of outcomes / sqrt(sum of squares)"),
         )
         remarks = ["one line a seed; thick grey: the boundary"]
         data = {"paths": rows.drop("alike")}

@@ -56,7 +56,9 @@ def _time_axis(trace: Trace) -> tuple[marks.Axis, Spec]:
     daily = dates_of(trace).dtype == "datetime64[D]"
     # In UTC, or readers west of Greenwich would see the day before.
     unit = "utcyearmonthdate" + ("" if daily else "hoursminutes")
-    axis_options = {"title": None, "tickCount": 6}
+    axis_options: Spec = {"title": None, "tickCount": 6}
+    if 180 < np.ptp(dates_of(trace)) / np.timedelta64(1, "D") < 1500:
+        axis_options["format"] = "%b %Y"  # Vega would name most months without their year
     usual = {"field": "time", "type": "temporal", "scale": {"type": "utc"}, "axis": axis_options}
     return marks.Axis(usual), {"field": "time", "timeUnit": unit, "title": "date"}
 

@@ -94,7 +94,7 @@ _MINIMAX: Spec = {
 def _bounds(pen: marks.Pen, minimax: float) -> list[Spec]:
     """A bound that would flatten the curves stays off the scale, and points up from the top."""
     highest = {"joinaggregate": [{"op": "max", "field": "regret", "as": "highest"}]}
-    fits = f"datum.bound <= (log_y ? 20 : 3) * max(abs(datum.highest), {minimax!r})"
+    fits = f"datum.bound <= max((log_y ? 20 : 3) * abs(datum.highest), {2 * minimax!r})"
     mark = {"type": "point", "size": 55, "strokeWidth": 1.5}
     within = pen.layer(
         mark | {"shape": "triangle-down"},

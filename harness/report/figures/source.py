@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from harness.analysis.leaderboard import CONTEST
+from harness.analysis.leaderboard import CONTEST, in_order
 from harness.report.figure import Spec
 from harness.report.marks import LINES, Pen
 from harness.report.style import looks_of
@@ -40,7 +40,7 @@ def parts(
     frame: pl.DataFrame, keys: Sequence[str], columns: Sequence[str]
 ) -> Iterator[tuple[Any, pl.DataFrame]]:
     """Split by one or two keys, the second of them descending."""
-    ordered = frame.sort(keys, descending=[False, True][: len(keys)], maintain_order=True)
+    ordered = frame.sort(in_order(keys), descending=[False, True][: len(keys)], maintain_order=True)
     chosen = ordered.select(*dict.fromkeys([*keys, *columns]))
     for key, rows in chosen.partition_by(keys, as_dict=True).items():
         yield key, rows[list(columns)]
