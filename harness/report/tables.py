@@ -18,6 +18,7 @@ Row = dict[str, Any]
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 MULTIPLES = (0, 1, 2, 10, 100)  # of the minimax value: where one tone gives way to the next
+_DECIMALS = 10
 _TROUBLES = {
     "broken_bounds": "bound broken",
     "ruined": "ruined",
@@ -124,11 +125,14 @@ def regret(results: "Results", contests: pl.DataFrame, multiples: bool = True) -
         flag = " !" * row["bound_broken"]
         if row["status"] != "ok":
             return Cell(row["status"] + flag, tone="trouble")
-        margin = "" if row.get("high") is None else f"± {number(row['high'] - row['regret'], 2)}"
-        text, detail, level = number(row["regret"]), margin, row["by_rank"]
+        # Rounded, or the comparator's own row would show noise such as -2e-13.
+        mean, high = round(row["regret"], _DECIMALS), row.get("high")
+        margin = "" if high is None else f"± {number(round(high - row['regret'], _DECIMALS), 2)}"
+        text, detail, level = number(mean), margin, row["by_rank"]
         if multiples and row["multiple"] is not None:
-            text, detail = number(row["multiple"]) + TIMES, f"{text} {margin}".rstrip()
-            level = bisect_left(MULTIPLES, row["multiple"])
+            multiple = mean / row["minimax"]
+            text, detail = number(multiple) + TIMES, f"{text} {margin}".rstrip()
+            level = bisect_left(MULTIPLES, round(multiple, _DECIMALS))
         tone = "trouble" if flag else "" if row["hindsight"] else f"level-{level}"
         return Cell(text + flag, detail, tone, row["won"])
 
@@ -141,7 +145,7 @@ def regret(results: "Results", contests: pl.DataFrame, multiples: bool = True) -
     caption = "Mean regret over seeds"
     if minimax.is_not_null().any():
         rows.append([Cell("minimax value"), *(Cell(number(value)) for value in minimax)])
-        caption += ", as a multiple of the minimax value and, below it, as it is" * multiples
+        caption += ", as a multiple of the minimax value and then as it is" * multiples
     caption += ", with the half-width of its 95% interval" * ("high" in contests.columns)
     caption += ". A ! marks a broken bound." if contests["bound_broken"].any() else "."
     return Table("Regret by adversary", caption, headings, rows, contests)

@@ -177,3 +177,8 @@ def test_columns_go_by_dimension_and_keep_their_minimax(made_up):
     text = " ".join(invoke("report", results.folder)[1].split())
     assert "x(d=2) x(d=10) x(d=100)" in text
     assert "a 2.00 10.0 100 minimax value 4.00 20.0 200" in text
+
+
+def test_rounding_noise_shows_as_zero(made_up):
+    matches = [made_up.match("a"), made_up.match("best", -2e-13, hindsight=True)]
+    assert re.search(r"\(hindsight\) +0\n", invoke("report", made_up(matches).folder)[1])
