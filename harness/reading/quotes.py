@@ -1,6 +1,7 @@
 """From a sheet in any of the usual arrangements, or a folder of them, to one column an asset."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -78,6 +79,7 @@ class Arranger:
         for row in tickers.is_null().arg_true().head(1):
             raise sheet.cell_error(row, ticker_column, "names no asset")
         names = tickers.unique(maintain_order=True).to_list()
+        _refuse_misspellings(sheet, ticker_column, names, timeline.dates)
         names = [names[i] for i in self._chosen(sheet.source, names)]
         assets = tickers.cast(pl.Enum(names), strict=False).to_physical()
         kept = assets.is_not_null().arg_true().to_numpy().astype(np.int64)
@@ -127,6 +129,18 @@ def _refuse_repeats(sheet: Sheet, timeline: Timeline, keys: Dates | Integers) ->
         raise sheet.cell_error(
             row, timeline.column or 0, f"is a duplicate of the date in row {first}"
         )
+
+
+def _refuse_misspellings(sheet: Sheet, column: int, names: list[str], dates: Dates) -> None:
+    """BRK.B and brk-b would each get a part of one history. Quotes on one date prove them two."""
+    spellings: dict[str, str] = {}
+    for name in names:
+        bare = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+        if (other := spellings.setdefault(bare, name)) != name:
+            own, others = ((sheet.text(column) == one).to_numpy() for one in (name, other))
+            if not np.isin(dates[own], dates[others]).any():
+                problem = f"is spelled {other!r} in row {sheet.rows[others.argmax()]}"
+                raise sheet.cell_error(int(own.argmax()), column, problem)
 
 
 def _ticker_column(sheet: Sheet, timeline: Timeline) -> int | None:

@@ -199,6 +199,14 @@ def test_a_ticker_named_sum_is_no_total(save):
     assert read(save(text)).tolist() == [[2, 1.5]]
 
 
+@pytest.mark.parametrize("spelling", ["aaa", "AAA.", "\uff21\uff21\uff21", "A AA"])
+def test_one_ticker_in_two_spellings(save, spelling):
+    long = (SAMPLES / "long.csv").read_text()
+    with pytest.raises(InputError, match=r"row 5, column 'ticker': 'AAA' is spelled .* in row 2"):
+        read(save(long.replace("AAA", spelling, 1)))
+    assert read(save(long.replace("BBB", spelling))).names == ("AAA", spelling, "CCC")
+
+
 def test_folder_with_different_calendars(save):
     save("Date,Close\n2024-01-08,10\n2024-01-10,12\n", "market/A.csv")
     save("Close,Date\n6,2024-01-10\n5,2024-01-09\n", "market/BRK.B.csv")
