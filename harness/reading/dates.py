@@ -41,11 +41,8 @@ def find_dates(sheet: Sheet, day_first: bool | None) -> Timeline:
     if not dated:
         return Timeline(None, None, columns)
     first, *copies = dated
-    for column in copies:
-        if sheet.names[column].split(".")[0] == sheet.names[first]:
-            _check_same(sheet, first, column)
-        else:
-            sheet.notes.append(f"the dates in column {sheet.label(column)} were left out")
+    if copies:
+        sheet.notes.append(f"the dates are those in column {sheet.label(first)}")
     dates = _read(sheet, first, day_first)
     days = dates.astype("datetime64[D]")
     others = [column for column in columns if column not in dated]
@@ -59,10 +56,33 @@ def chronological(dates: Dates) -> NDArray[np.intp]:
     return np.argsort(dates, kind="stable")
 
 
-def _check_same(sheet: Sheet, first: int, column: int) -> None:
-    """Tables pasted side by side have a column of dates each."""
-    for row in sheet.text(first).ne_missing(sheet.text(column)).arg_true().head(1):
-        raise sheet.cell_error(row, column, "is not the date that its row begins with")
+def refuse_other_calendars(sheet: Sheet, timeline: Timeline) -> None:
+    """Tables pasted side by side have a column of dates each, and their rows may not line up."""
+    rest = sorted(set(sheet.columns) - {timeline.column, *timeline.others})
+    for column in (column for column in rest if _holds_dates(sheet, column)):
+        differs = sheet.text(timeline.column or 0).ne_missing(sheet.text(column))
+        for row in differs.arg_true().head(1):
+            raise sheet.cell_error(row, column, "is not the first date in its row")
+
+
+def refuse_unread_clock(sheet: Sheet, column: int) -> None:
+    """Dates in an unknown form may run backwards, and a count of days is no asset."""
+    text, named = sheet.text(column), sheet.names[column].lower() in _VAGUE_NAMES[1:]
+    counts = text.cast(pl.Int64, strict=False).to_numpy()
+    steps = np.diff(counts)
+    if text.cast(pl.Float64, strict=False).is_null().all():
+        is_clock = named or bool(re.search(r"\d.*[^\d.,\s].*\d", text[0] or ""))
+    elif len(steps) and ((steps > 0).all() or (steps < 0).all()):
+        numbered = len(steps) >= 4 and counts.min() <= 1 and np.ptp(counts) == len(steps)
+        is_clock = named or numbered or (counts.min() > 20_000 and np.median(abs(steps)) == 1)
+    else:
+        is_clock = False
+    if is_clock:
+        raise sheet.cell_error(
+            0,
+            column,
+            "is neither a price nor a known date; write dates as 2024-01-31, or set assets",
+        )
 
 
 def _counts_rows(sheet: Sheet, column: int) -> bool:

@@ -13,7 +13,8 @@ _PRICES = (
 )
 _RETURNS = ("return", "returns", "ret", "relative", "relatives", "percent", "pctchange", "change")
 _RANGES = ({"open", "high", "low"}, {"erster", "hoch", "tief"}, {"eröffnung", "hoch", "tief"})
-_OTHERS = ("volume", "vol", "volumen", "dividends", "stocksplits", "capitalgains", "bid", "ask")
+NEVER_ASSETS = ("volume", "volumen", "dividends", "stocksplits", "capitalgains")
+_OTHERS = (*NEVER_ASSETS, "vol", "bid", "ask")
 _FIELDS = frozenset({*_PRICES, *_RETURNS, *_OTHERS}.union(*_RANGES))
 
 TICKERS = (

@@ -60,8 +60,9 @@ def _from_pandas(frame: Any) -> tuple[list[pl.Series], list[list[str]]]:
 def _numbers_rows(level: Any) -> bool:
     if level.dtype.kind not in "iuf":
         return False
-    # A named index may hold tickers or dates such as 20240108.
-    return level.dtype.kind == "f" or not (level.name and len(level) and level.min() >= 1000)
+    # Large numbers are dates such as 20240108 or, under a name, years or tickers.
+    least = 1000 if level.name else 1800_01_01
+    return level.dtype.kind == "f" or not (len(level) and level.min() >= least)
 
 
 def _from_pandas_column(column: Any) -> pl.Series:

@@ -21,6 +21,7 @@ from harness.reading.spelling import listed
 from harness.tables import Table
 
 Flags = NDArray[np.bool_]
+_LEAP = 20.0
 _NO_DATA = (-99.99, -999.0)  # in the Ken French library
 
 
@@ -91,7 +92,28 @@ def _from_prices(quotes: Quotes) -> tuple[Matrix, Flags]:
         relatives = prices / previous
     _refuse(quotes, np.isinf(relatives), "is too many times the price before it")
     relatives[np.isnan(relatives)] = 1.0
+    _check_leaps(quotes, relatives)
     return relatives, prices > 0
+
+
+def _check_leaps(quotes: Quotes, relatives: Matrix) -> None:
+    """They happen, but more often a decimal mark or a currency's unit has slipped."""
+    leaps = (relatives > _LEAP) | ((relatives < 1 / _LEAP) & (relatives > 0))
+    if not leaps.any():
+        return
+    whole_first_row = (quotes.values[0] % 1 == 0).all()
+    if (
+        quotes.names is None
+        and whole_first_row
+        and leaps[1].mean() >= 0.5
+        and not leaps[2:].any()
+        and len(leaps) > 2
+    ):
+        raise quotes.blame(0, int(leaps[1].argmax()), "may be a name; put a letter in the names")
+    row, asset = divmod(int(leaps.argmax()), leaps.shape[1])
+    more = f", and {leaps.sum() - 1:,} more prices leap" if leaps.sum() > 1 else ""
+    problem = f"is {relatives[row, asset]:.3g} times the price before it{more}"
+    quotes.notes.append(str(quotes.blame(row, asset, problem)))
 
 
 def _from_changes(quotes: Quotes, kind: Kind) -> tuple[Matrix, Flags]:

@@ -15,7 +15,14 @@ from harness.compiled.fields import Integers, Matrix
 from harness.errors import InputError
 from harness.limits import check_size
 from harness.reading import DecimalMark, Kind, fields
-from harness.reading.dates import Dates, Timeline, chronological, find_dates
+from harness.reading.dates import (
+    Dates,
+    Timeline,
+    chronological,
+    find_dates,
+    refuse_other_calendars,
+    refuse_unread_clock,
+)
 from harness.reading.numbers import Numbers, holds_words, read_numbers
 from harness.reading.sheet import Sheet, choose
 from harness.reading.spelling import listed
@@ -54,6 +61,8 @@ class Arranger:
         return self._wide(sheet, timeline)
 
     def _wide(self, sheet: Sheet, timeline: Timeline) -> Quotes:
+        if self.assets is None and timeline.dates is None and sheet.headers and timeline.others:
+            refuse_unread_clock(sheet, timeline.others[0])
         columns, names = _asset_columns(sheet, timeline, self.kind)
         if self.assets is None:
             _check_names(sheet, columns, names)
@@ -183,22 +192,26 @@ def _asset_columns(sheet: Sheet, timeline: Timeline, kind: Kind) -> tuple[list[i
         return list(found), list(found.values())
     if fields.describe_one_asset([sheet.names[column] for column in columns]):
         return [_value_column(sheet, columns, kind)], [stem(sheet.source)]
-    columns = _without_words(sheet, timeline)
+    refuse_other_calendars(sheet, timeline)
+    columns = _without_extras(sheet, columns)
     return columns, [sheet.label(column) for column in columns]
 
 
-def _without_words(sheet: Sheet, timeline: Timeline) -> list[int]:
-    words = [column for column in timeline.others if holds_words(sheet, column)]
-    if timeline.dates is None:
-        # Dates in an unknown form may run backwards, and a clock is no asset.
-        for column in timeline.others[:1]:
-            if column in words and re.search(r"\d.*\d\d|\d\d.*\d", sheet.text(column)[0] or ""):
-                raise sheet.cell_error(0, column, "is not a date; write dates as 2024-01-31")
-    if words:
-        sheet.notes.append(f"columns of text were left out: {listed([*map(sheet.label, words)])}")
-    if len(words) == len(timeline.others):
+def _without_extras(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Text that begins with a digit, such as 1.2K, is an asset with a fault."""
+    extras = [
+        column
+        for column in columns
+        if fields.plain(sheet.names[column]) in fields.NEVER_ASSETS
+        or (holds_words(sheet, column) and not sheet.text(column).str.contains(r"^\d").all())
+    ]
+    if extras:
+        sheet.notes.append(
+            f"columns that are no assets were left out: {listed([*map(sheet.label, extras)])}"
+        )
+    if len(extras) == len(columns):
         raise sheet.error("it has no columns of numbers")
-    return [column for column in timeline.others if column not in words]
+    return [column for column in columns if column not in extras]
 
 
 def _check_names(sheet: Sheet, columns: list[int], names: list[str]) -> None:

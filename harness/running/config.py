@@ -70,7 +70,9 @@ def read_config(path: Path) -> Config:
         except UnicodeDecodeError:
             raise InputError("it is not UTF-8 text; save it again as UTF-8") from None
         except tomli.TOMLDecodeError as error:
-            raise InputError(f"it is not valid TOML: {error}") from None
+            # The repr shows a no-break space, which looks like any other in an editor.
+            line = text.split("\n")[error.lineno - 1]
+            raise InputError(f"it is not valid TOML: {error}: {line!r:.120}") from None
         check_names(document, ("tournament", "learners", "adversaries"), "table")
         folder = path.resolve().parent
         table = convert("tournament", document.get("tournament", {}), dict[str, Any])

@@ -88,6 +88,7 @@ TEXTS = {
     "totals": CLEAN + "Total,818,163.25,10168\n",
     "source below": CLEAN + "\nSource: my broker, retrieved 2024\n",
     "remarks": PRICES.assign(Remarks=["ex dividend, 2 for 1"] + [""] * 7).to_csv(),
+    "a volume": PRICES.assign(Volume=5000).to_csv(),
     "row numbers": PRICES.reset_index().to_csv(),
     "shuffled": PRICES.sample(frac=1, random_state=0).to_csv(),
     "dates last": PRICES.reset_index()[["AAA", "BBB", "CCC", "Date"]].to_csv(index=False),
@@ -147,6 +148,7 @@ def test_workbook(tmp_path):
         PRICES.reset_index(),
         PRICES.tz_localize("Asia/Tokyo"),
         PRICES.astype("Float64"),
+        PRICES.set_axis(PRICES.index.strftime("%Y%m%d").astype(int).to_numpy())[::-1],
         PRICES.set_axis(PRICES.index.to_period("D")),
         fields_and_tickers(),
         long_table().set_index("Symbol", append=True),
@@ -241,6 +243,29 @@ def test_bankruptcy(save):
 def test_faults_name_their_cell(save, old, new, message):
     with pytest.raises(InputError, match=f"data.csv.*{message}"):
         read(save(CLEAN.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Tag,A,B\n45301,10,20\n45300,11,22", "'45301' is neither a price nor a known date"),
+        ("Day,A,B\n3,10,20\n2,11,22\n1,12,21", "'3' is neither"),
+        ("Jour,A,B\n" + "".join(f"{i},10,20\n" for i in range(1, 6)), "'1' is neither"),
+        ("Month,A,B\nMar,10,20\nFeb,11,22", "'Mar' is neither"),
+        ("Q,A,B\n2024Q2,10,20\n2024Q1,11,22", "'2024Q2' is neither"),
+        ("A,B,C\n10,5,1.2K\n11,6,1.3K", "'1.2K' is not a number"),
+        ("7203,6758\n100.5,200\n101,202", "row 1, column 1: '7203' may be a name"),
+        ("d1,A,d2,B\n2024-01-08,1,2024-01-08,5\n2024-01-09,2,2024-01-10,6", "row 3, column 'd2'"),
+    ],
+)
+def test_what_would_be_misread_is_refused(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read(save(text))
+
+
+def test_a_slipped_decimal_mark_is_pointed_out(save):
+    (note,) = read(save(CLEAN.replace("19.75", "1975"))).notes
+    assert "row 4, column 'BBB': '1975' is 101 times the price before it" in note
 
 
 def test_faults_are_found_after_rows_have_moved(save):
