@@ -84,7 +84,8 @@ class Arranger:
     def _long(self, sheet: Sheet, timeline: Timeline, ticker_column: int) -> Quotes:
         assert timeline.dates is not None
         column = _value_column(sheet, [c for c in timeline.others if c != ticker_column], self.kind)
-        tickers = sheet.text(ticker_column)
+        # An accent can be stored in two ways that look the same.
+        tickers = sheet.cells[ticker_column] = sheet.text(ticker_column).str.normalize("NFC")
         for row in tickers.is_null().arg_true().head(1):
             raise sheet.cell_error(row, ticker_column, "names no asset")
         names = tickers.unique(maintain_order=True).to_list()

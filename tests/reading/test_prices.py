@@ -318,3 +318,8 @@ def test_gaps_lose_no_move_and_use_no_later_price(seed, cut):
     quotes = [column[~np.isnan(column)] for column in prices.T]
     np.testing.assert_allclose(relatives.prod(axis=0), [q[-1] / q[0] for q in quotes])
     assert np.array_equal(read(prices[:cut]), relatives[: cut - 1])
+
+
+def test_an_accent_stored_in_two_ways_is_one_ticker(save):
+    long = (SAMPLES / "long.csv").read_text().replace("AAA", "e\u0301", 1).replace("AAA", "\xe9")
+    assert read(save(long)).names == ("\xe9", "BBB", "CCC")
