@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.compiled.fields import PACK_WIDTH, ArrayKind, Vector
-from harness.compiled.kernels import primitive
+from harness.compiled.fields import PACK_WIDTH, ArrayKind, Shown, Vector
+from harness.compiled.kernels import kernel, primitive
 
 Pack = Any
 PackVector = Annotated[NDArray[np.float64], ArrayKind("pack", 1)]
@@ -43,6 +43,58 @@ def where_less(left: Pack, right: Pack, then: Pack, otherwise: Pack) -> Pack:
 
 
 @primitive
+def load(values: Shown, first: int, filler: float) -> Pack:
+    """values[first:first + PACK_WIDTH], with `filler` in the lanes past the end."""
+    pack, present = np.full(PACK_WIDTH, float(filler)), values[first : first + PACK_WIDTH]
+    pack[: len(present)] = present
+    return pack
+
+
+@primitive
 def store(pack: Pack, out: Vector, first: int) -> None:
-    """Write the lanes to out[first:first + PACK_WIDTH]."""
-    out[first : first + PACK_WIDTH] = pack
+    """Write the lanes to out[first:first + PACK_WIDTH], but not past the end."""
+    out[first : first + PACK_WIDTH] = pack[: len(out) - first]
+
+
+@primitive
+def lane_sum(pack: Pack) -> float:
+    return float(pack.sum())
+
+
+@primitive
+def lane_max(pack: Pack) -> float:
+    """For a pack without NaN."""
+    return float(pack.max())
+
+
+@primitive
+def nearest_whole(pack: Pack) -> Pack:
+    return np.rint(pack)
+
+
+@primitive
+def two_to_the(whole: Pack) -> Pack:
+    """For whole numbers from -1022 to 1023."""
+    return 2.0**whole
+
+
+@kernel
+def larger(left: Pack | float, right: Pack | float) -> Pack:
+    return where_less(left, right, right, left)
+
+
+def packs_for(size: int) -> int:
+    return -(-size // PACK_WIDTH)
+
+
+@kernel
+def to_packs(values: Shown, out: PackVector) -> None:
+    """Spare lanes are zero."""
+    for index in range(len(out)):
+        out[index] = load(values, index * PACK_WIDTH, 0.0)
+
+
+@kernel
+def from_packs(packs: PackVector, out: Vector) -> None:
+    for index in range(len(packs)):
+        store(packs[index], out, index * PACK_WIDTH)

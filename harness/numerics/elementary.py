@@ -8,9 +8,20 @@ import math
 
 import numpy as np
 
-from harness.compiled.fields import Shown, Vector
+from harness.compiled.fields import PACK_WIDTH, Shown, Vector
 from harness.compiled.kernels import kernel
-from harness.numerics.vectors import largest, normalise
+from harness.compiled.packs import (
+    Pack,
+    lane_sum,
+    larger,
+    load,
+    nearest_whole,
+    spread,
+    store,
+    two_to_the,
+    where_less,
+)
+from harness.numerics.vectors import largest, scale
 
 # ln 2 in two parts, the first so short that its multiples by an exponent are exact.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
@@ -56,10 +67,25 @@ def log_in_place(values: Vector) -> None:
 
 
 @kernel
+def exp_of_pack(x: Pack) -> Pack:
+    """For |x| up to 708. Even and odd terms are summed side by side, which halves the wait."""
+    power = nearest_whole(x * (1 / math.log(2)))
+    rest = x - power * _LN2_HIGH - power * _LN2_LOW
+    square, odd, even = rest * rest, spread(0.0), spread(0.0)
+    for k in range(0, len(_EXP_SERIES) - 2, 2):
+        odd, even = odd * square + _EXP_SERIES[k], even * square + _EXP_SERIES[k + 1]
+    return (1.0 + (rest + square * (even + rest * odd))) * two_to_the(power)
+
+
+@kernel
 def softmax(log_weights: Shown, out: Vector) -> None:
     """Weights that sum to one. Only a log weight of -inf gives zero: others stop near 1e-304."""
-    top = largest(log_weights)
-    for i in range(len(log_weights)):
-        weight = _exp(max(log_weights[i] - top, LOWEST_EXPONENT))
-        out[i] = weight if log_weights[i] > -math.inf else 0.0
-    normalise(out)
+    top, mass = largest(log_weights), spread(0.0)
+    for first in range(0, len(log_weights), PACK_WIDTH):
+        logs = load(log_weights, first, -math.inf)
+        gaps = logs - top
+        weights = exp_of_pack(larger(gaps, LOWEST_EXPONENT))
+        weights = where_less(-math.inf, logs, weights, 0.0)
+        store(weights, out, first)
+        mass = mass + weights
+    scale(out, 1.0 / lane_sum(mass))

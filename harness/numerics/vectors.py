@@ -2,12 +2,9 @@
 
 import math
 
-import numpy as np
-
-from harness.compiled.fields import Shown, Vector
+from harness.compiled.fields import PACK_WIDTH, Shown, Vector
 from harness.compiled.kernels import kernel
-
-_MAGNITUDE_BITS = 2**63 - 1
+from harness.compiled.packs import lane_max, larger, load, spread
 
 
 @kernel
@@ -53,26 +50,21 @@ def dot(left: Shown, right: Shown) -> float:
 
 
 @kernel
-def _flip_negative(bits: int) -> int:
-    """Maps a float's bits to an integer of the same order, and back."""
-    return bits ^ ((bits >> 63) & _MAGNITUDE_BITS)
-
-
-@kernel
 def largest(values: Shown) -> float:
-    """For values without NaN. Compared as integers, the loop vectorises."""
-    best = _flip_negative(np.float64(-math.inf).view(np.int64))  # type: ignore[arg-type]
-    for i in range(len(values)):
-        best = max(best, _flip_negative(np.float64(values[i]).view(np.int64)))  # type: ignore[arg-type]
-    return np.int64(_flip_negative(best)).view(np.float64)
+    """For values without NaN. LLVM does not vectorise a plain loop of `max`."""
+    tops = spread(-math.inf)
+    for first in range(0, len(values), PACK_WIDTH):
+        tops = larger(tops, load(values, first, -math.inf))
+    return lane_max(tops)
 
 
 @kernel
 def smallest(values: Shown) -> float:
-    result = math.inf
-    for i in range(len(values)):
-        result = min(result, values[i])
-    return result
+    """For values without NaN."""
+    tops = spread(-math.inf)
+    for first in range(0, len(values), PACK_WIDTH):
+        tops = larger(tops, -1.0 * load(values, first, math.inf))
+    return -lane_max(tops)
 
 
 @kernel

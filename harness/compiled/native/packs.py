@@ -26,15 +26,18 @@ class _PackModel(models.PrimitiveModel):
         super().__init__(manager, typ, VECTOR)
 
 
+def splat(builder: Any, number: Any) -> Any:
+    blank = ir.VectorType(number.type, PACK_WIDTH)(ir.Undefined)
+    first = builder.insert_element(blank, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), PACK_WIDTH)(None))
+
+
 def as_packs(context: Any, builder: Any, sig: Any, args: Any) -> list[Any]:
     """The arguments, with each plain number spread over all lanes."""
     packs = []
     for value, typ in zip(args, sig.args, strict=True):
         if typ != PACK:
-            number = context.cast(builder, value, typ, types.float64)
-            first = builder.insert_element(VECTOR(ir.Undefined), number, ir.IntType(32)(0))
-            lanes = ir.VectorType(ir.IntType(32), PACK_WIDTH)(None)
-            value = builder.shuffle_vector(first, first, lanes)
+            value = splat(builder, context.cast(builder, value, typ, types.float64))
         packs.append(value)
     return packs
 

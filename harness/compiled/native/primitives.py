@@ -8,8 +8,11 @@ from numba.core import cgutils, types
 from numba.core.extending import intrinsic
 
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.native.packs import PACK, VECTOR, as_packs, call_llvm
-from harness.compiled.native.views import WORD, advance, fixed_word
+from harness.compiled.native.packs import PACK, VECTOR, as_packs, call_llvm, splat
+from harness.compiled.native.views import WORD, fixed_word
+
+_VECTOR_FORM = types.float64, 1, "C"
+_ALIGNMENT = ir.IntType(32)(8)
 
 
 @intrinsic
@@ -89,12 +92,79 @@ def where_less(typing_context: Any, left: Any, right: Any, then: Any, otherwise:
     return PACK(left, right, then, otherwise), generate
 
 
+def _is_vector(typ: Any) -> bool:
+    return isinstance(typ, types.Array) and (typ.dtype, typ.ndim, typ.layout) == _VECTOR_FORM
+
+
+def _window(context: Any, builder: Any, typ: Any, array: Any, first: Any) -> tuple[Any, Any, Any]:
+    """The address of a pack within a vector, whether all of it is inside, and which lanes are."""
+    vector = context.make_array(typ)(context, builder, array)
+    left = builder.sub(builder.extract_value(vector.shape, 0), first)
+    lanes = ir.VectorType(WORD, PACK_WIDTH)(list(range(PACK_WIDTH)))
+    address = builder.bitcast(builder.gep(vector.data, [first]), VECTOR.as_pointer())
+    whole = builder.icmp_signed(">=", left, WORD(PACK_WIDTH))
+    return address, whole, builder.icmp_signed("<", lanes, splat(builder, left))
+
+
+@intrinsic
+def load(typing_context: Any, values: Any, first: Any, filler: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        address, _, mask = _window(context, builder, values, *args[:2])
+        name = f"llvm.masked.load.v{PACK_WIDTH}f64.p0"
+        return _call_c(builder, name, VECTOR, address, _ALIGNMENT, mask, splat(builder, args[2]))
+
+    return (PACK(values, types.int64, types.float64), generate) if _is_vector(values) else None
+
+
 @intrinsic
 def store(typing_context: Any, pack: Any, out: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        start = advance(builder, context.make_array(out)(context, builder, args[1]).data, args[2])
-        builder.store(args[0], builder.bitcast(start, VECTOR.as_pointer()), align=8)
+        address, whole, mask = _window(context, builder, out, *args[1:])
+        # Masked stores are slow on some processors, so only a last, partial pack gets one.
+        with builder.if_else(whole, likely=True) as (inside, at_the_end):
+            with inside:
+                builder.store(args[0], address, align=8)
+            with at_the_end:
+                name = f"llvm.masked.store.v{PACK_WIDTH}f64.p0"
+                _call_c(builder, name, ir.VoidType(), args[0], address, _ALIGNMENT, mask)
         return context.get_dummy_value()
 
-    writable = types.Array(types.float64, 1, "C")
-    return (types.none(PACK, out, types.int64), generate) if out == writable else None
+    writable = _is_vector(out) and out.mutable
+    return (types.none(PACK, out, types.int64), generate) if writable else None
+
+
+def _reduction(name: str, flags: list[str], *initial: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        name_with_type = f"llvm.vector.reduce.{name}.v{PACK_WIDTH}f64"
+        call = _call_c(builder, name_with_type, ir.DoubleType(), *initial, *args)
+        call.fastmath.update(flags)
+        return call
+
+    return types.float64(PACK), generate
+
+
+@intrinsic
+def lane_sum(typing_context: Any, pack: Any) -> Any:
+    return _reduction("fadd", ["reassoc"], ir.DoubleType()(-0.0))
+
+
+@intrinsic
+def lane_max(typing_context: Any, pack: Any) -> Any:
+    return _reduction("fmax", ["nnan"])
+
+
+@intrinsic
+def nearest_whole(typing_context: Any, pack: Any) -> Any:
+    return PACK(PACK), lambda context, builder, sig, args: call_llvm("rint", builder, *args)
+
+
+@intrinsic
+def two_to_the(typing_context: Any, whole: Any) -> Any:
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        # Adding 2^52 leaves the biased exponent in the lowest bits.
+        biased = builder.fadd(args[0], VECTOR([2.0**52 + 1023] * PACK_WIDTH))
+        words = ir.VectorType(WORD, PACK_WIDTH)
+        exponent = builder.shl(builder.bitcast(biased, words), words([52] * PACK_WIDTH))
+        return builder.bitcast(exponent, VECTOR)
+
+    return PACK(PACK), generate

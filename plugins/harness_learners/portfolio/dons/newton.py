@@ -9,17 +9,12 @@ tiny, nothing else in the matrix would survive rounding.
 
 from harness.compiled import State, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import Pack, PackVector, any_less, spread, where_less
+from harness.compiled.packs import Pack, PackVector, any_less, larger, spread
 from harness_learners.portfolio.dons.curvature import Curvature, triangle, triangle_row
 
 _SMALL = 13  # up to this size Cholesky beats even two iterations
 _SOLVES_BEFORE_RETRY = 32
 _TINY = 1e-300  # a lane that has converged divides 0 by this
-
-
-@kernel
-def larger(left: Pack, right: Pack) -> Pack:
-    return where_less(left, right, right, left)
 
 
 class NewtonSystem(State):

@@ -24,10 +24,19 @@ from msgspec import Meta
 
 from harness.compiled import Matrix, Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import Pack, PackVector, any_less, root, spread, store, where_less
+from harness.compiled.packs import (
+    Pack,
+    PackVector,
+    any_less,
+    larger,
+    root,
+    spread,
+    store,
+    where_less,
+)
 from harness.numerics.simplex import divide_by_largest
 from harness.numerics.vectors import smallest
-from harness_learners.portfolio.dons.newton import NewtonSystem, larger
+from harness_learners.portfolio.dons.newton import NewtonSystem
 
 Eta = Annotated[float, Meta(ge=1e-30, le=1e4)]
 Beta = Annotated[float, Meta(ge=1e-30, le=1e4)]

@@ -5,13 +5,20 @@ Rounds are numbered from 0. The *pattern* of round s is the rounds just before i
 
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta
 
 from harness.compiled import Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackMatrix, spread, store
+from harness.compiled.packs import (
+    PackMatrix,
+    PackVector,
+    packs_for,
+    spread,
+    store,
+    where_less,
+)
 from harness.numerics.vectors import add_multiple
-from harness_learners.portfolio.market.lanes import Lanes, packs_for
 from harness_learners.portfolio.market.recent import Recent
 
 Pattern = Annotated[int, Meta(ge=1, le=1000)]
@@ -26,14 +33,14 @@ class Archive(State):
     history: int
     window: int
     packed: PackMatrix  # consecutive rounds share a pack
-    lanes: Lanes
+    lane_numbers: PackVector
     distances: Recent  # squared, from each of the latest rounds to those before it
 
     def __init__(self, dimension: int, horizon: int, window: int, history: int) -> None:
         blocks = packs_for(horizon)
         self.count, self.history, self.window = 0, history, window
         self.packed = scratch(blocks, dimension, PACK_WIDTH)
-        self.lanes = Lanes(PACK_WIDTH)
+        self.lane_numbers = np.arange(PACK_WIDTH, dtype=float)[None]
         self.distances = Recent(window, blocks * PACK_WIDTH)
 
     @kernel
@@ -45,7 +52,7 @@ class Archive(State):
     def add(self, relatives: Shown) -> None:
         block, lane = self.packed[self.count // PACK_WIDTH], self.count % PACK_WIDTH
         for i in range(len(relatives)):
-            block[i] = self.lanes.overwrite(block[i], lane, relatives[i])
+            block[i] = where_less(self.lane_numbers[0], lane, block[i], relatives[i])
         self.count += 1
         self.measure(relatives, self.distances.push())
 

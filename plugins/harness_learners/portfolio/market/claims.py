@@ -2,10 +2,20 @@
 
 from harness.compiled import State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackMatrix, PackVector, spread, where_less
+from harness.compiled.packs import (
+    PackMatrix,
+    PackVector,
+    any_less,
+    from_packs,
+    lane_sum,
+    load,
+    packs_for,
+    spread,
+    to_packs,
+    where_less,
+)
 from harness.numerics.vectors import normalise
 from harness_learners.portfolio.market.lagged import LaggedMoments
-from harness_learners.portfolio.market.lanes import Lanes, packs_for
 
 # The rule jumps at M_ij = 0 and at mu_i = mu_j. The drift of a running sum must decide neither.
 _ZERO_CORRELATION = 2e-13
@@ -24,7 +34,6 @@ class Claims(State):
     reversals: PackVector
     shares: PackVector
     received: PackVector  # by each asset, from each lane
-    lanes: Lanes
 
     def __init__(self, dimension: int) -> None:
         packs = packs_for(dimension)
@@ -32,7 +41,7 @@ class Claims(State):
         self.claimed, self.close, self.scales, self.means, self.reversals, self.shares = (
             scratch(packs, PACK_WIDTH) for _ in range(6)
         )
-        self.received, self.lanes = scratch(dimension, PACK_WIDTH), Lanes(dimension * PACK_WIDTH)
+        self.received = scratch(dimension, PACK_WIDTH)
 
     @kernel
     def stake(self, moments: LaggedMoments) -> bool:
@@ -40,14 +49,14 @@ class Claims(State):
         earlier, later, reversal = moments.earlier, moments.later, self.reversal
         for i in range(len(reversal)):
             reversal[i] = max(0.0, -moments.diagonal[i] * earlier.scale[i] * later.scale[i])
-        self.lanes.load(earlier.scale, self.scales)
-        self.lanes.load(later.mean, self.means)
-        self.lanes.load(reversal, self.reversals)
+        to_packs(earlier.scale, self.scales)
+        to_packs(later.mean, self.means)
+        to_packs(reversal, self.reversals)
+        tied = False
         for block in range(len(self.claims)):
             self.stake_block(moments, block)
-        close, tied = self.lanes.unload(self.close), False
-        for i in range(len(reversal)):
-            tied |= close[i] > 1.0
+            real = load(reversal, block * PACK_WIDTH, -1.0)
+            tied |= any_less(1.0, where_less(real, 0.0, 0.0, self.close[block]))
         return tied
 
     @kernel
@@ -68,7 +77,7 @@ class Claims(State):
     @kernel
     def settle(self, portfolio: Vector) -> None:
         shares, received = self.shares, self.received
-        self.lanes.load(portfolio, shares)
+        to_packs(portfolio, shares)
         for j in range(len(received)):
             received[j] = spread(0.0)
         for block in range(len(shares)):
@@ -76,13 +85,8 @@ class Claims(State):
             share = shares[block] / where_less(0.0, claimed, claimed, 1.0)
             for j in range(len(received)):
                 received[j] += share * claims[j]
-        totals = self.lanes.unload(self.claimed)
-        for i in range(len(portfolio)):
-            portfolio[i] = 0.0 if totals[i] > 0.0 else portfolio[i]
-        parts = self.lanes.unload(received)
+            shares[block] = where_less(0.0, claimed, 0.0, shares[block])
+        from_packs(shares, portfolio)
         for j in range(len(portfolio)):
-            weight = portfolio[j]
-            for lane in range(PACK_WIDTH):
-                weight += parts[j * PACK_WIDTH + lane]
-            portfolio[j] = weight
+            portfolio[j] += lane_sum(received[j])
         normalise(portfolio)

@@ -11,9 +11,14 @@ import math
 
 from harness.compiled import Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackMatrix, PackVector, spread
+from harness.compiled.packs import (
+    PackMatrix,
+    PackVector,
+    packs_for,
+    spread,
+    to_packs,
+)
 from harness.numerics.vectors import add_multiple, fill
-from harness_learners.portfolio.market.lanes import Lanes, packs_for
 from harness_learners.portfolio.market.recent import Recent
 from harness_learners.portfolio.market.strategy import NEGLIGIBLE
 
@@ -95,14 +100,13 @@ class LaggedMoments(State):
     products: PackMatrix
     diagonal: Vector  # of `products`
     packed: PackVector
-    lanes: Lanes
 
     def __init__(self, dimension: int) -> None:
         self.slides_left = 0
         self.earlier, self.later = Columns(dimension), Columns(dimension)
         self.products = scratch(packs_for(dimension), dimension, PACK_WIDTH)
         self.diagonal = scratch(dimension)
-        self.packed, self.lanes = scratch(packs_for(dimension), PACK_WIDTH), Lanes(dimension)
+        self.packed = scratch(packs_for(dimension), PACK_WIDTH)
 
     @kernel
     def advance(self, rows: Recent, window: int) -> None:
@@ -122,7 +126,7 @@ class LaggedMoments(State):
     @kernel
     def add_product(self, earlier: Shown, later: Shown) -> None:
         packed = self.packed
-        self.lanes.load(earlier, packed)
+        to_packs(earlier, packed)
         for block in range(len(packed)):
             pack, products = packed[block], self.products[block]
             for j in range(len(later)):

@@ -7,9 +7,16 @@ import math
 
 from harness.compiled import Shown, ShownMatrix, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackMatrix, PackVector, spread, where_less
-from harness.numerics.vectors import copy
-from harness_learners.portfolio.market.lanes import Lanes, packs_for
+from harness.compiled.packs import (
+    PackMatrix,
+    PackVector,
+    from_packs,
+    lane_sum,
+    packs_for,
+    spread,
+    to_packs,
+    where_less,
+)
 
 _MAX_STEPS = 200
 _TOLERANCE = 1e-9  # of a step, relative, in the 1-norm
@@ -24,25 +31,24 @@ class GeometricMedian(State):
     units: PackVector
     estimate: PackVector
     weights: Vector  # 1 / distance, or 0 for a point that the estimate has hit
-    lanes: Lanes
 
     def __init__(self, count: int, dimension: int) -> None:
         packs = packs_for(dimension)
         self.points, self.ranked = (scratch(count, packs, PACK_WIDTH) for _ in range(2))
         self.units, self.estimate = (scratch(packs, PACK_WIDTH) for _ in range(2))
-        self.weights, self.lanes = scratch(count), Lanes(dimension)
+        self.weights = scratch(count)
 
     @kernel
     def find(self, points: ShownMatrix, units: Shown, out: Vector) -> None:
         for k in range(len(points)):
-            self.lanes.load(points[k], self.points[k])
-        self.lanes.load(units, self.units)
+            to_packs(points[k], self.points[k])
+        to_packs(units, self.units)
         self.start()
         for _ in range(_MAX_STEPS):
             mass, hits = self.weigh()
             if hits == len(points) or not self.move(mass, self.inertia() if hits else 0.0):
                 break
-        copy(self.lanes.unload(self.estimate)[: len(out)], out)
+        from_packs(self.estimate, out)
 
     @kernel
     def start(self) -> None:
@@ -67,7 +73,7 @@ class GeometricMedian(State):
             for j in range(len(point)):
                 gap = self.units[j] * (point[j] - self.estimate[j])
                 squares = squares + gap * gap
-            square = self.lanes.total(squares)
+            square = lane_sum(squares)
             hit = square < _COINCIDENT**2
             self.weights[k] = 0.0 if hit else 1.0 / math.sqrt(square)
             mass, hits = mass + self.weights[k], hits + hit
@@ -82,7 +88,7 @@ class GeometricMedian(State):
             for k in range(len(self.weights)):
                 pull = pull + self.weights[k] * (self.points[k, j] - self.estimate[j])
             squares = squares + (self.units[j] * pull) * (self.units[j] * pull)
-        force = math.sqrt(self.lanes.total(squares))
+        force = math.sqrt(lane_sum(squares))
         return min(1.0, 1.0 / force) if force > 0.0 else 0.0
 
     @kernel
@@ -97,4 +103,4 @@ class GeometricMedian(State):
             moved = where_less(new, old, old - new, new - old)
             surplus = surplus + self.units[j] * (moved - _TOLERANCE * old)
             self.estimate[j] = new
-        return self.lanes.total(surplus) > 0.0
+        return lane_sum(surplus) > 0.0

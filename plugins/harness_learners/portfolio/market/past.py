@@ -4,10 +4,16 @@ import numpy as np
 
 from harness.compiled import Integers, Matrix, Shown, State, Vector, kernel, scratch
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackMatrix, PackVector, spread
+from harness.compiled.packs import (
+    PackMatrix,
+    PackVector,
+    from_packs,
+    packs_for,
+    spread,
+    to_packs,
+)
 from harness.numerics.extremes import extremes
 from harness.numerics.vectors import add_multiple
-from harness_learners.portfolio.market.lanes import Lanes, packs_for
 
 
 class Past(State):
@@ -19,21 +25,19 @@ class Past(State):
     by_round: PackMatrix
     latest: Vector
     sums: PackVector
-    lanes: Lanes
 
     def __init__(self, dimension: int, horizon: int) -> None:
         self.count, self.smallest = 0, scratch(horizon)
         self.by_asset = scratch(dimension, horizon)
         self.by_round = scratch(horizon, packs_for(dimension), PACK_WIDTH)
         self.latest, self.sums = scratch(dimension), scratch(packs_for(dimension), PACK_WIDTH)
-        self.lanes = Lanes(dimension)
 
     @kernel
     def add(self, relatives: Shown) -> None:
         bottom, top = extremes(relatives)
         for i in range(len(relatives)):
             self.by_asset[i, self.count] = self.latest[i] = (relatives[i] - bottom) / top
-        self.lanes.load(self.latest, self.by_round[self.count])
+        to_packs(self.latest, self.by_round[self.count])
         self.smallest[self.count] = bottom / top
         self.count += 1
 
@@ -54,4 +58,5 @@ class Past(State):
         for s in range(whole, len(rounds)):
             for j in range(len(sums)):
                 sums[j] += weights[s] * table[rounds[s], j]
-        add_multiple(out, 1.0, self.lanes.unload(sums))
+        from_packs(sums, self.latest)
+        add_multiple(out, 1.0, self.latest)
