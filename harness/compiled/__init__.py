@@ -3,6 +3,7 @@
 Importing this does not import Numba; the first match does.
 """
 
+from harness.compiled import threads
 from harness.compiled.fields import (
     Cube,
     IntegerMatrix,
@@ -34,5 +35,6 @@ __all__ = [
     "Vector",
     "kernel",
     "scratch",
+    "threads",
     "weighted_mean",
 ]

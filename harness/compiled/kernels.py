@@ -31,10 +31,12 @@ class Kernel:
     """Called from a kernel, it is compiled. Called from Python, it is compiled only if it is a
     function of arrays and numbers: a State is then an ordinary object."""
 
-    def __init__(self, function: Callable[..., Any], reorder: bool) -> None:
+    def __init__(
+        self, function: Callable[..., Any], reorder: bool = False, parallel: bool = False
+    ) -> None:
         functools.update_wrapper(self, function)
         self.function = function
-        self.reorder = reorder
+        self.reorder, self.parallel = reorder, parallel
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self.function, instance)
@@ -68,16 +70,17 @@ class Kernel:
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(*, reorder: bool) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, *, reorder: bool = False) -> Any:
+def kernel(*, reorder: bool = False, parallel: bool = False) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, **options: bool) -> Any:
     """Compile a function or a State's method with Numba, cached on disk.
 
     Division by zero gives inf or NaN, as in NumPy. `reorder=True` lets sums be reordered and
     fused, so that they vectorise; keep it away from compensated sums and checks for NaN.
+    `parallel=True` runs its loops over `threads.prange` on several cores.
     """
     if function is None:
-        return functools.partial(Kernel, reorder=reorder)
-    return Kernel(function, reorder)
+        return functools.partial(Kernel, **options)
+    return Kernel(function, **options)
 
 
 class Primitive(Kernel):
@@ -101,4 +104,4 @@ class Primitive(Kernel):
 
 def primitive(function: Function) -> Function:
     """Declare a Primitive. The body is what it means, and what runs when interpreted."""
-    return cast(Function, Primitive(function, reorder=False))
+    return cast(Function, Primitive(function))

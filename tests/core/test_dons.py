@@ -255,3 +255,9 @@ def test_dons_stays_legal_at_the_ends_of_its_ranges(seed, dimension, eta, beta, 
     returns = np.repeat(rows, rng.choice([1, 300], 30), axis=0)
     actions = play(learner("dons", damping=1, **params), returns).actions
     assert actions.min() >= (1 - 1e-12) / returns.size
+
+
+def test_threads_change_no_result():
+    returns = returns_with_zeros(0, 150, 20)
+    alone, shared = (play(learner("pae-dons", threads=n), returns).actions for n in (1, 2))
+    assert np.array_equal(alone, shared)

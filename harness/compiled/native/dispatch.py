@@ -47,6 +47,7 @@ def dispatcher(kernel: Kernel, python_entry: bool) -> Any:
         # Always given, or a helper would inherit the setting of its first caller.
         "fastmath": {"reassoc", "nsz", "contract"} if kernel.reorder else False,
         "no_cpython_wrapper": not python_entry,
+        "parallel": kernel.parallel,
         "no_cfunc_wrapper": True,
     }
     result = _Dispatcher(_renamed(kernel.function, version), targetoptions=options)

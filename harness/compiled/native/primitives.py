@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from llvmlite import ir
+from numba import prange as prange
 from numba.core import cgutils, types
 from numba.core.extending import intrinsic
 

@@ -30,6 +30,7 @@ from harness.compiled import (
     Vector,
     kernel,
     scratch,
+    threads,
     weighted_mean,
 )
 from harness.numerics.elementary import softmax
@@ -78,6 +79,35 @@ class OneExpert(Panel):
         self.learner.update(context, outcome)
 
 
+class Updater(State, interface=True):
+    """Updates panels one after another."""
+
+    @kernel
+    def update(
+        self, panels: Copies[Panel], slots: Integers, context: Shown, outcome: Shown
+    ) -> None:
+        for slot in slots:
+            panels[slot].update(context, outcome)
+
+
+class ThreadedUpdater(Updater):
+    """For panels that never raise or call Python."""
+
+    thread_count: int
+
+    def __init__(self, thread_count: int) -> None:
+        self.thread_count = thread_count
+
+    @kernel(parallel=True)
+    def update(
+        self, panels: Copies[Panel], slots: Integers, context: Shown, outcome: Shown
+    ) -> None:
+        for thread in threads.prange(self.thread_count):
+            # Dealt in turn, because older panels cost more.
+            for k in range(thread, len(slots), self.thread_count):
+                panels[slots[k]].update(context, outcome)
+
+
 @kernel
 def open_intervals(start: int, now: int, horizon: int) -> int:
     """How many distinct intervals begin at `start` and contain round `now`."""
@@ -106,6 +136,8 @@ class IntervalMixture(CompiledLearner):
     companions: int
     companion_log_mass: float
     panels: Copies[Panel]
+    updater: Updater
+    awake: Integers
     log_masses: Vector
     mass_total: float
     depth: int
@@ -136,6 +168,7 @@ class IntervalMixture(CompiledLearner):
         self.mass_total, self.prior_total = masses.sum(), companion_mass
         slots = (horizon + 1).bit_length() + 1
         self.panels = Copies(panel, slots)
+        self.updater, self.awake = Updater(), scratch(slots, dtype=int)
         self.starts, self.open_counts = scratch(slots, dtype=int), scratch(slots, dtype=int)
         columns = self.companions + slots * len(masses) + 1  # the last holds the mixture's action
         self.log_weights, self.weights, self.losses = (scratch(columns) for _ in range(3))
@@ -174,9 +207,11 @@ class IntervalMixture(CompiledLearner):
         self.close_intervals()
         if self.companions and log_weights[0] > -math.inf:
             self.companion.update(context, outcome)
+        count = 0
         for slot in range(self.depth):
-            if log_weights[self.first_column(slot)] > -math.inf:
-                self.panels[slot].update(context, outcome)
+            self.awake[count] = slot
+            count += log_weights[self.first_column(slot)] > -math.inf
+        self.updater.update(self.panels, self.awake[:count], context, outcome)
 
     @kernel
     def begin_start(self) -> None:

@@ -5,14 +5,16 @@ The default preset keeps the mixture's guarantee, but lies outside the range of 
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from harness import InputError, Learner, NonNegative, Positive
 from harness.compiled import Copies, Matrix, Rules, Shown, kernel
 from harness.compiled.fields import PACK_WIDTH
 from harness.compiled.packs import PackVector
-from harness_learners.meta.intervals import CITATION, IntervalMixture, Panel
+from harness_learners.meta.intervals import CITATION, IntervalMixture, Panel, ThreadedUpdater
 from harness_learners.meta.pae import Decay
 from harness_learners.portfolio.dons.dirichlet import DirichletExpert
 from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps
@@ -61,8 +63,12 @@ class PaeDons(IntervalMixture):
         steps: Steps = 1,
         absorb: bool = False,
         dirichlet_mass: NonNegative = 0.0,
+        threads: Annotated[int, Meta(ge=1, le=64)] = 1,
     ) -> None:
-        """`eta` and `betas` are the paper's functions of d and T unless given."""
+        """`eta` and `betas` are the paper's functions of d and T unless given.
+
+        `threads` changes no result. It pays from about 50 assets.
+        """
         dimension, rounds = game.dimension, max(horizon, 2)
         if eta is None:
             eta = 1 / (286**2 * dimension * math.log(rounds) ** 3)
@@ -82,6 +88,8 @@ class PaeDons(IntervalMixture):
         super().__init__(
             game, horizon, grid, padded, decay, companion=extra, companion_mass=dirichlet_mass
         )
+        if threads > 1:
+            self.updater = ThreadedUpdater(threads)
 
 
 LEARNER = Learner.from_class(
