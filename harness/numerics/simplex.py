@@ -6,8 +6,6 @@ from harness.compiled import Shown, Vector, kernel
 from harness.numerics.vectors import dot, largest, total
 
 SUM_TOLERANCE = 1e-9
-# Between these, a portfolio's return and its reciprocal keep every digit.
-_SAFE_LOW, _SAFE_HIGH = 1e-150, 1e150
 
 
 @kernel
@@ -51,6 +49,12 @@ def _above(values: Shown, threshold: float) -> tuple[float, int]:
 
 
 @kernel
+def is_safe(growth: float) -> bool:
+    """Whether a portfolio's return and its reciprocal keep every digit."""
+    return 1e-150 < growth < 1e150
+
+
+@kernel
 def _scaled_return(portfolio: Shown, returns: Shown, top: float) -> float:
     growth = 0.0
     for i in range(len(returns)):
@@ -62,7 +66,7 @@ def _scaled_return(portfolio: Shown, returns: Shown, top: float) -> float:
 def log_return(portfolio: Shown, returns: Shown) -> float:
     """ln(portfolio . returns), at any scale of the returns."""
     growth = dot(portfolio, returns)
-    if _SAFE_LOW < growth < _SAFE_HIGH:
+    if is_safe(growth):
         return math.log(growth)
     top = largest(returns)
     growth = _scaled_return(portfolio, returns, top)
@@ -73,7 +77,7 @@ def log_return(portfolio: Shown, returns: Shown) -> float:
 def relative_returns(portfolio: Shown, returns: Shown, out: Vector) -> None:
     """returns / (portfolio . returns), at any scale: minus the gradient of the log loss."""
     growth = dot(portfolio, returns)
-    if _SAFE_LOW < growth < _SAFE_HIGH:
+    if is_safe(growth):
         inverse = 1.0 / growth
         for i in range(len(returns)):
             out[i] = returns[i] * inverse

@@ -15,11 +15,21 @@ import numpy as np
 
 from harness import Citation, Fraction, InputError, Learner, Match
 from harness.compiled import CompiledLearner, Shown, Vector, kernel, scratch
-from harness.numerics.elementary import LOWEST_EXPONENT
-from harness.numerics.extremes import capped_relative_returns, extremes
-from harness.numerics.simplex import divide_by_largest
-from harness.numerics.special import exponential
-from harness.numerics.vectors import add_multiple, largest, total
+from harness.compiled.fields import PACK_WIDTH
+from harness.compiled.packs import (
+    PackVector,
+    lane_max,
+    lane_sum,
+    larger,
+    load,
+    packs_for,
+    spread,
+    store,
+    where_less,
+)
+from harness.numerics.elementary import LOWEST_EXPONENT, exp_of_pack
+from harness.numerics.extremes import GRADIENT_CAP
+from harness.numerics.simplex import divide_by_largest, is_safe
 from harness_learners.portfolio.tuning import Rate, Theory, chosen
 
 
@@ -30,10 +40,11 @@ class ExponentiatedGradient(CompiledLearner):
     mixing: float
     rounds: int
     squared_ranges: float
-    log_weights: Vector
-    weights: Vector
+    log_weights: PackVector  # -inf in the spare lanes
+    top: float  # the largest of them
+    weights: PackVector
+    mass: float  # their sum
     mixed: Vector
-    gradient: Vector
 
     def __init__(
         self,
@@ -43,48 +54,68 @@ class ExponentiatedGradient(CompiledLearner):
         mixing: Fraction | Theory = 0.0,
         floor: Fraction = 0.0,
     ) -> None:
-        spread = math.log(dimension) / horizon
-        self.mixing = chosen(mixing, theory=min(0.5, (dimension**2 * spread / 8) ** 0.25))
+        scale = math.log(dimension) / horizon
+        self.mixing = chosen(mixing, theory=min(0.5, (dimension**2 * scale / 8) ** 0.25))
         floor += (1 - floor) * self.mixing / dimension
-        self.eta = chosen(eta, theory=2 * floor * math.sqrt(2 * spread))
+        self.eta = chosen(eta, theory=2 * floor * math.sqrt(2 * scale))
         if self.eta == 0:
             raise InputError('eta = "theory" needs a floor or mixing above 0')
         self.rounds, self.squared_ranges = 0, 0.0
-        self.log_weights = np.zeros(dimension)
-        self.weights, self.mixed, self.gradient = (scratch(dimension) for _ in range(3))
+        self.log_weights = np.full((packs_for(dimension), PACK_WIDTH), -np.inf)
+        self.log_weights.flat[:dimension] = self.top = self.mass = 0.0
+        self.weights, self.mixed = scratch(*self.log_weights.shape), scratch(dimension)
 
     @kernel
     def predict(self, context: Shown, out: Vector) -> None:
-        weights, log_weights, top = self.weights, self.log_weights, largest(self.log_weights)
-        for i in range(len(out)):
-            # Not softmax, whose floor would insure the learner against its own ruin.
-            log_weight = log_weights[i] = log_weights[i] - top
-            weights[i] = exponential(log_weight) if log_weight > LOWEST_EXPONENT else 0.0
-        share, kept, uniform = 1.0 / total(weights), 1.0 - self.mixing, self.mixing / len(out)
-        for i in range(len(out)):
-            weights[i] *= share
-            out[i] = kept * weights[i] + uniform
+        # Not softmax, whose floor would insure the learner against its own ruin.
+        log_weights, weights, mass = self.log_weights, self.weights, spread(0.0)
+        for k in range(len(log_weights)):
+            logs = log_weights[k] - self.top
+            weight = exp_of_pack(larger(logs, LOWEST_EXPONENT))
+            weight = where_less(LOWEST_EXPONENT, logs, weight, 0.0)
+            log_weights[k], weights[k], mass = logs, weight, mass + weight
+        self.mass = lane_sum(mass)
+        kept, uniform = (1.0 - self.mixing) / self.mass, self.mixing / len(out)
+        for k in range(len(weights)):
+            store(kept * weights[k] + uniform, out, k * PACK_WIDTH)
 
     @kernel
     def update(self, context: Shown, outcome: Shown) -> None:
-        gradient, log_weights = self.gradient, self.log_weights
-        if self.mixing > 0.0:
-            mixed, uniform = self.mixed, self.mixing / len(outcome)
-            divide_by_largest(outcome, mixed)
-            for i in range(len(mixed)):
-                mixed[i] += uniform * (1.0 - mixed[i])
-            capped_relative_returns(self.weights, mixed, gradient)
-        else:
-            capped_relative_returns(self.weights, outcome, gradient)
-        low, high = extremes(gradient)
-        self.squared_ranges += (high - low) ** 2
+        growth = self.growth(outcome)
+        if self.mixing == 0.0 and is_safe(growth):
+            self.step(outcome, growth)
+            return
+        mixed, uniform = self.mixed, self.mixing / len(outcome)
+        divide_by_largest(outcome, mixed)
+        for i in range(len(mixed)):
+            mixed[i] += uniform * (1.0 - mixed[i])
+        self.step(mixed, max(self.growth(mixed), 1e-308))
+
+    @kernel
+    def growth(self, returns: Shown) -> float:
+        sums = spread(0.0)
+        for k in range(len(self.weights)):
+            sums = sums + self.weights[k] * load(returns, k * PACK_WIDTH, 0.0)
+        return lane_sum(sums) / self.mass
+
+    @kernel
+    def step(self, returns: Shown, growth: float) -> None:
+        log_weights, inverse = self.log_weights, 1.0 / growth
+        top = high = minus_low = spread(-math.inf)
+        for k in range(len(log_weights)):
+            gradient = inverse * load(returns, k * PACK_WIDTH, returns[0])
+            gradient = where_less(gradient, GRADIENT_CAP, gradient, GRADIENT_CAP)
+            log_weights[k] += self.eta * gradient
+            top, high = larger(top, log_weights[k]), larger(high, gradient)
+            minus_low = larger(minus_low, 0.0 - gradient)
+        self.top = lane_max(top)
+        self.squared_ranges += (lane_max(high) + lane_max(minus_low)) ** 2
         self.rounds += 1
-        add_multiple(log_weights, self.eta, gradient)
 
     def bound(self, match: Match) -> float | None:
         if self.rounds < match.played or self.mixing == 1:
             return None
-        unmixed = math.log(len(self.weights)) / self.eta + self.eta / 8 * self.squared_ranges
+        unmixed = math.log(len(self.mixed)) / self.eta + self.eta / 8 * self.squared_ranges
         return unmixed - self.rounds * math.log1p(-self.mixing)
 
 

@@ -1,0 +1,96 @@
+"""What the benchmarks play. A subject is written "game/name"."""
+
+from pathlib import Path
+
+import numpy as np
+
+import harness
+from harness import registry, sparring
+from harness.choices import Resolver
+
+RECORDED = Path(__file__).parent / "recorded"
+# The experts game's learners need a floor under log loss, and mixtures a loss that is curved.
+SETTINGS = {"log-loss": {"floor": 0.05}, "convex": {"loss": "logistic"}}
+CHEAP = ("crp", "buy-and-hold", "eg", "pamr", "olmar", "wmamr")
+_CALM = {"portfolio": "lognormal", "convex": "linear-model"}
+
+
+def resolver(game):
+    return Resolver(registry.default(), game)
+
+
+def learners():
+    known = registry.default()
+    return [
+        f"{game}/{name}" for game in sorted(known.games) for name in sorted(known.learners(game))
+    ]
+
+
+def adversaries():
+    known = registry.default()
+    games = sorted(known.games)
+    return [f"{game}/{name}" for game in games for name in sorted(known.adversaries(game))]
+
+
+def sized(game, name, dimension):
+    """An adversary at this dimension, if it has a choice."""
+    return sparring.sized(registry.default().adversaries(game)[name], dimension)
+
+
+def simplest_learner(game):
+    return "crp" if game == "portfolio" else sparring.learners(resolver(game))[0].name
+
+
+def play(game, learner, against, **options):
+    return harness.play(learner, against, game=game, **SETTINGS.get(game, {}) | options)
+
+
+def generated(game, dimension, horizon, adversary=None, seed=2027):
+    """A table of rounds. By default it is of the game's calm random source."""
+    name = adversary or _CALM.get(game) or sparring.adversaries(resolver(game))[0].name
+    against = sized(game, name, dimension)
+    match = play(game, simplest_learner(game), against, horizon=horizon, seed=seed)
+    return harness.Table(np.array(match.rounds))
+
+
+def recorded(game):
+    """Rounds that never change. A plugin's own game has none, and gets a seeded sequence."""
+    path = RECORDED / f"{game}.csv"
+    return (
+        harness.Table(np.loadtxt(path, delimiter=",")) if path.exists() else generated(game, 3, 120)
+    )
+
+
+def source_params(game, name, folder):
+    """What an adversary that needs data is given."""
+    required = registry.default().adversaries(game)[name].signature.defaults
+    if "path" not in required:
+        return {"name": "djia"} if "name" in required else {}
+    path = Path(folder, "rounds.csv")
+    np.savetxt(path, recorded(game), delimiter=",", fmt="%.6f")
+    return {"path": path} | ({"kind": "relatives"} if "kind" in required else {})
+
+
+def write_prices(folder, days, assets):
+    """A made-up price file with dates."""
+    prices = 100 * np.cumprod(generated("portfolio", assets, days), axis=0)
+    dates = np.datetime64("1990-01-01") + np.arange(days)
+    lines = [",".join(["Date", *(f"S{asset}" for asset in range(assets))])]
+    lines += [
+        f"{day}," + ",".join(map("{:.4f}".format, row))
+        for day, row in zip(dates, prices, strict=True)
+    ]
+    path = folder / "prices.csv"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def write_config(folder, horizons, seeds, learners=CHEAP):
+    """Learners against a simulated market of five assets."""
+    entries = "".join(f'[[learners]]\nname = "{name}"\n' for name in learners)
+    path = folder / "config.toml"
+    path.write_text(
+        f"[tournament]\nhorizons = {horizons}\nseeds = {seeds}\n{entries}"
+        '[[adversaries]]\nname = "lognormal"\nparams = { dimension = 5 }\n'
+    )
+    return path
