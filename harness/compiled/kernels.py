@@ -32,11 +32,15 @@ class Kernel:
     function of arrays and numbers: a State is then an ordinary object."""
 
     def __init__(
-        self, function: Callable[..., Any], reorder: bool = False, parallel: bool = False
+        self,
+        function: Callable[..., Any],
+        reorder: bool = False,
+        inline: bool = False,
+        parallel: bool = False,
     ) -> None:
         functools.update_wrapper(self, function)
         self.function = function
-        self.reorder, self.parallel = reorder, parallel
+        self.reorder, self.inline, self.parallel = reorder, inline, parallel
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self.function, instance)
@@ -70,12 +74,15 @@ class Kernel:
 @overload
 def kernel(function: Function, /) -> Function: ...
 @overload
-def kernel(*, reorder: bool = False, parallel: bool = False) -> Callable[[Function], Function]: ...
+def kernel(
+    *, reorder: bool = False, inline: bool = False, parallel: bool = False
+) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, **options: bool) -> Any:
     """Compile a function or a State's method with Numba, cached on disk.
 
     Division by zero gives inf or NaN, as in NumPy. `reorder=True` lets sums be reordered and
     fused, so that they vectorise; keep it away from compensated sums and checks for NaN.
+    `inline=True` saves the call, which for a short loop over arrays costs more than the loop.
     `parallel=True` runs its loops over `threads.prange` on several cores.
     """
     if function is None:

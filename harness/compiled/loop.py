@@ -24,12 +24,12 @@ class Seat(State):
         self.rules, self.learner = rules, learner
         self.played, self.last_loss = 0, scratch(1)
 
-    @kernel
+    @kernel(inline=True)
     def commit(self, context: Shown, action: Vector) -> int:
         self.learner.predict(context, action)
         return OK if self.rules.is_legal(context, action) else ILLEGAL_ACTION
 
-    @kernel
+    @kernel(inline=True)
     def settle(self, context: Shown, action: Shown, outcome: Shown) -> int:
         self.last_loss[0] = self.rules.charge(context, action, outcome)
         if self.last_loss[0] == math.inf:

@@ -66,7 +66,7 @@ def log_in_place(values: Vector) -> None:
         values[i] = _log(values[i])
 
 
-@kernel
+@kernel(inline=True)
 def exp_of_pack(x: Pack) -> Pack:
     """For |x| up to 708. Even and odd terms are summed side by side, which halves the wait."""
     power = nearest_whole(x * (1 / math.log(2)))

@@ -8,7 +8,7 @@ from harness.numerics.vectors import dot, largest, total
 SUM_TOLERANCE = 1e-9
 
 
-@kernel
+@kernel(inline=True)
 def on_simplex(weights: Shown) -> bool:
     negative = False
     for i in range(len(weights)):
@@ -39,7 +39,7 @@ def project_on_simplex(point: Vector) -> None:
         point[i] = max(point[i] - threshold, 0.0)
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, inline=True)
 def _above(values: Shown, threshold: float) -> tuple[float, int]:
     mass, count = 0.0, 0
     for i in range(len(values)):
@@ -62,7 +62,7 @@ def _scaled_return(portfolio: Shown, returns: Shown, top: float) -> float:
     return growth
 
 
-@kernel
+@kernel(inline=True)
 def log_return(portfolio: Shown, returns: Shown) -> float:
     """ln(portfolio . returns), at any scale of the returns."""
     growth = dot(portfolio, returns)
@@ -73,7 +73,7 @@ def log_return(portfolio: Shown, returns: Shown) -> float:
     return math.log(growth) + math.log(top) if growth > 0.0 else -math.inf
 
 
-@kernel
+@kernel(inline=True)
 def relative_returns(portfolio: Shown, returns: Shown, out: Vector) -> None:
     """returns / (portfolio . returns), at any scale: minus the gradient of the log loss."""
     growth = dot(portfolio, returns)

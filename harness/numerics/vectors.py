@@ -7,32 +7,32 @@ from harness.compiled.kernels import kernel
 from harness.compiled.packs import lane_max, larger, load, spread
 
 
-@kernel
+@kernel(inline=True)
 def copy(source: Shown, out: Vector) -> None:
     for i in range(len(source)):
         out[i] = source[i]
 
 
-@kernel
+@kernel(inline=True)
 def fill(out: Vector, value: float) -> None:
     for i in range(len(out)):
         out[i] = value
 
 
-@kernel
+@kernel(inline=True)
 def scale(values: Vector, factor: float) -> None:
     for i in range(len(values)):
         values[i] *= factor
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, inline=True)
 def add_multiple(out: Vector, factor: float, values: Shown) -> None:
     """out += factor * values"""
     for i in range(len(out)):
         out[i] += factor * values[i]
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, inline=True)
 def total(values: Shown) -> float:
     result = 0.0
     for i in range(len(values)):
@@ -40,7 +40,7 @@ def total(values: Shown) -> float:
     return result
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, inline=True)
 def dot(left: Shown, right: Shown) -> float:
     """Over the length of `left`."""
     result = 0.0
@@ -49,7 +49,7 @@ def dot(left: Shown, right: Shown) -> float:
     return result
 
 
-@kernel
+@kernel(inline=True)
 def largest(values: Shown) -> float:
     """For values without NaN. LLVM does not vectorise a plain loop of `max`."""
     tops = spread(-math.inf)
@@ -58,7 +58,7 @@ def largest(values: Shown) -> float:
     return lane_max(tops)
 
 
-@kernel
+@kernel(inline=True)
 def smallest(values: Shown) -> float:
     """For values without NaN."""
     tops = spread(-math.inf)
@@ -67,7 +67,7 @@ def smallest(values: Shown) -> float:
     return -lane_max(tops)
 
 
-@kernel
+@kernel(inline=True)
 def normalise(weights: Vector) -> None:
     """Make non-negative weights sum to one."""
     scale(weights, 1.0 / total(weights))

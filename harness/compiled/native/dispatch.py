@@ -41,7 +41,7 @@ def dispatcher(kernel: Kernel, python_entry: bool) -> Any:
     options = {
         "nopython": True,
         "nogil": True,
-        "forceinline": not python_entry,
+        "forceinline": kernel.inline and not python_entry,
         "error_model": "numpy",
         "boundscheck": None,
         # Always given, or a helper would inherit the setting of its first caller.

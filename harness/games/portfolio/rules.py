@@ -69,7 +69,7 @@ class PortfolioRules(Rules):
             positive |= outcome[i] > 0.0
         return fine and positive
 
-    @kernel
+    @kernel(inline=True)
     def loss(self, context: Shown, action: Shown, outcome: Shown) -> float:
         return -log_return(action, outcome)
 

@@ -91,14 +91,14 @@ class ExponentiatedGradient(CompiledLearner):
             mixed[i] += uniform * (1.0 - mixed[i])
         self.step(mixed, max(self.growth(mixed), 1e-308))
 
-    @kernel
+    @kernel(inline=True)
     def growth(self, returns: Shown) -> float:
         sums = spread(0.0)
         for k in range(len(self.weights)):
             sums = sums + self.weights[k] * load(returns, k * PACK_WIDTH, 0.0)
         return lane_sum(sums) / self.mass
 
-    @kernel
+    @kernel(inline=True)
     def step(self, returns: Shown, growth: float) -> None:
         log_weights, inverse = self.log_weights, 1.0 / growth
         top = high = minus_low = spread(-math.inf)

@@ -5,7 +5,7 @@ from harness.numerics.simplex import project_on_simplex
 from harness_learners.portfolio.market.strategy import is_flat
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, inline=True)
 def moments(portfolio: Shown, values: Shown) -> tuple[float, float, float]:
     """b.f, mean(f) and |cen(f)|^2."""
     expected, mean, spread = 0.0, 0.0, 0.0
@@ -18,7 +18,7 @@ def moments(portfolio: Shown, values: Shown) -> tuple[float, float, float]:
     return expected, mean, spread
 
 
-@kernel
+@kernel(inline=True)
 def _move(portfolio: Vector, length: float, values: Shown, mean: float) -> None:
     for i in range(len(values)):
         portfolio[i] += length * (values[i] - mean)
