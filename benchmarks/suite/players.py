@@ -54,17 +54,10 @@ class Adversaries:
     def setup(self, subject):
         game, name = subject.split("/", 1)
         self.folder = tempfile.TemporaryDirectory()
-        params = workloads.source_params(game, name, self.folder.name)
-        spec = workloads.resolver(game).registry.adversaries(game)[name]
-        options = {"game": game, "horizon": None if spec.kind == "data" else 1000}
-        # An adversary that fixes the game's settings is left to do so.
-        options |= {} if spec.requires else workloads.SETTINGS.get(game, {})
-        try:
-            against = harness.adversary(spec, **params)
-        except harness.InputError as reason:  # a plugin's, with a parameter that has no default
-            raise NotImplementedError(str(reason)) from None
+        if workloads.needs_more(game, name):
+            raise NotImplementedError("it has a parameter with no default")
         self.play = _warmed(
-            partial(harness.play, workloads.simplest_learner(game), against, **options)
+            partial(workloads.adversary_match, game, name, self.folder.name, 3, 300)
         )
 
     def teardown(self, subject):

@@ -1,12 +1,14 @@
 """What the benchmarks play. A subject is written "game/name"."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 import harness
 from harness import registry, sparring
-from harness.choices import Resolver
+from harness.choices import Choice, Resolver
+from harness.parameters import REQUIRED
 
 RECORDED = Path(__file__).parent / "recorded"
 # The experts game's learners need a floor under log loss, and mixtures a loss that is curved.
@@ -37,6 +39,7 @@ def sized(game, name, dimension):
     return sparring.sized(registry.default().adversaries(game)[name], dimension)
 
 
+@cache
 def simplest_learner(game):
     return "crp" if game == "portfolio" else sparring.learners(resolver(game))[0].name
 
@@ -61,14 +64,25 @@ def recorded(game):
     )
 
 
-def source_params(game, name, folder):
-    """What an adversary that needs data is given."""
-    required = registry.default().adversaries(game)[name].signature.defaults
-    if "path" not in required:
-        return {"name": "djia"} if "name" in required else {}
+def needs_more(game, name):
+    """Whether an adversary requires a parameter that `adversary_match` cannot guess."""
+    spec = registry.default().adversaries(game)[name]
+    required = {key for key, value in spec.signature.defaults.items() if value is REQUIRED}
+    return bool(required - {"dimension", "name", "path", "kind", *spec.defaults})
+
+
+def adversary_match(game, name, folder, dimension, horizon):
+    """Against the game's simplest learner. One that reads a file gets the recorded rounds."""
+    spec = registry.default().adversaries(game)[name]
     path = Path(folder, "rounds.csv")
-    np.savetxt(path, recorded(game), delimiter=",", fmt="%.6f")
-    return {"path": path} | ({"kind": "relatives"} if "kind" in required else {})
+    if "path" in spec.signature.defaults and not path.exists():
+        np.savetxt(path, recorded(game), delimiter=",", fmt="%.6f")
+    offered = {"dimension": dimension, "name": "djia", "path": path, "kind": "relatives"}
+    against = Choice(name, {k: v for k, v in offered.items() if k in spec.signature.defaults})
+    # An adversary that fixes the game's settings is left to do so.
+    settings = {} if spec.requires else SETTINGS.get(game, {})
+    horizon = None if spec.kind == "data" else horizon
+    return harness.play(simplest_learner(game), against, game=game, horizon=horizon, **settings)
 
 
 def write_prices(folder, days, assets):

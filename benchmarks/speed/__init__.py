@@ -1,0 +1,1 @@
+"""Each section yields the header of a table and then its rows."""
