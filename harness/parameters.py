@@ -42,6 +42,10 @@ class Signature:
         self.factory = factory
         self._suppliable = suppliable
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A plain-Python learner's pickle holds one, and msgspec's annotations do not pickle."""
+        return Signature, (self.factory, self._suppliable)
+
     @cached_property
     def _arguments(self) -> dict[str, inspect.Parameter]:
         named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

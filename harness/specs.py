@@ -25,13 +25,6 @@ class Citation:
         return f"{self.authors}. {self.title}. {self.venue}, {self.year}."
 
 
-class _PicklableSignature(Signature):
-    """A plain-Python learner's pickle holds one, and msgspec's annotations cannot be pickled."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.factory, self._suppliable)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Spec:
     """A name, and the class or function that takes its parameters.
@@ -59,7 +52,7 @@ class Spec:
 
     @cached_property
     def signature(self) -> Signature:
-        return _PicklableSignature(self.factory, self.suppliable)
+        return Signature(self.factory, self.suppliable)
 
     @property
     def description(self) -> str:

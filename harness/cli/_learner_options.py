@@ -26,10 +26,10 @@ def chosen_learner(name: str, params: list[str] | None, plugins: list[Path] | No
 
     for path in plugins or ():
         load_plugin(path)
-    return learner(name, **dict(map(_parameter, params or ())))
+    return learner(name, **dict(map(name_and_value, params or ())))
 
 
-def _parameter(text: str) -> tuple[str, Any]:
+def name_and_value(text: str) -> tuple[str, Any]:
     """The value is read as in a config, except that a word needs no quotes."""
     import tomli
 

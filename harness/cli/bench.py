@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from harness.cli import EXIT_FAILED
-from harness.cli._learner_options import Params, Plugins, _parameter, chosen_learner
+from harness.cli._learner_options import Params, Plugins, chosen_learner, name_and_value
 from harness.cli._settings import Settings
 from harness.errors import InputError
 from harness.text import for_terminal
@@ -41,7 +41,10 @@ def command(
     from harness.running.records import Job
 
     check_size(max(horizon), max(dimension))
-    choice, settings = chosen_learner(learner, param, plugin), dict(map(_parameter, setting or ()))
+    choice, settings = (
+        chosen_learner(learner, param, plugin),
+        dict(map(name_and_value, setting or ())),
+    )
     game = subjects_named(choice, game, "learner", settings)[0].game
     resolver = Resolver(registry.default(), game)
     named = [resolver.registry.find("adversary", adversary, game)] if adversary else []

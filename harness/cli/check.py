@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from harness.cli import EXIT_FAILED
-from harness.cli._learner_options import Params, Plugins, _parameter
+from harness.cli._learner_options import Params, Plugins, name_and_value
 from harness.cli._settings import Settings
 from harness.text import for_terminal
 
@@ -32,7 +32,7 @@ def command(
 
     for path in plugin or ():
         registry.load_plugin(path)
-    params, settings = (dict(map(_parameter, given or ())) for given in (param, setting))
+    params, settings = (dict(map(name_and_value, given or ())) for given in (param, setting))
     checks = checks_for(Choice(name, params), game=game, **settings)
     faults: list[str] = []
     with Crew(registry.session_files(), 1, memory_limit(None)) as crew:

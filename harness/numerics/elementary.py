@@ -33,7 +33,7 @@ LOWEST_EXPONENT = -700.0
 
 
 @kernel
-def _exp(x: float) -> float:
+def quick_exp(x: float) -> float:
     """For |x| up to 708."""
     power = np.rint(x * (1 / math.log(2)))
     rest = x - power * _LN2_HIGH - power * _LN2_LOW
@@ -44,7 +44,7 @@ def _exp(x: float) -> float:
 
 
 @kernel
-def _log(x: float) -> float:
+def quick_log(x: float) -> float:
     """For finite x >= 0."""
     tiny = x < _SMALLEST_NORMAL
     bits = np.float64(x * 2.0**54 if tiny else x).view(np.int64)
@@ -63,7 +63,7 @@ def _log(x: float) -> float:
 def log_in_place(values: Vector) -> None:
     """For finite values >= 0."""
     for i in range(len(values)):
-        values[i] = _log(values[i])
+        values[i] = quick_log(values[i])
 
 
 @kernel(inline=True)

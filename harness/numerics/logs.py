@@ -1,7 +1,7 @@
 """Sums of numbers that are kept as logarithms."""
 
 from harness.compiled import Shown, Vector, kernel
-from harness.numerics.elementary import _exp, _log
+from harness.numerics.elementary import quick_exp, quick_log
 
 _NEGLIGIBLE = -40.0  # 1 + exp of this rounds to 1
 
@@ -13,4 +13,4 @@ def add_in_logs(out: Vector, log_factor: float, logs: Shown) -> None:
         term = log_factor + logs[i]
         low, high = min(out[i], term), max(out[i], term)
         gap = low - high if low > high + _NEGLIGIBLE else _NEGLIGIBLE
-        out[i] = high + _log(1.0 + _exp(gap))
+        out[i] = high + quick_log(1.0 + quick_exp(gap))

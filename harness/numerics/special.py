@@ -2,7 +2,7 @@
 
 from harness.compiled.fields import Vector
 from harness.compiled.kernels import kernel
-from harness.numerics.elementary import LOWEST_EXPONENT, _exp
+from harness.numerics.elementary import LOWEST_EXPONENT, quick_exp
 
 # The Chebyshev interpolant of (1 + 2z) erfcx(z) in t = (z - 4)/(z + 4), highest power first.
 _ERFCX_SERIES = (
@@ -22,7 +22,7 @@ _ERFCX_HIGH, _ERFCX_LOW = _ERFCX_SERIES[:12], _ERFCX_SERIES[12:]
 @kernel
 def exponential(x: float) -> float:
     """For x up to 708. It stops near 1e-304 instead of reaching zero."""
-    return _exp(max(x, LOWEST_EXPONENT))
+    return quick_exp(max(x, LOWEST_EXPONENT))
 
 
 @kernel

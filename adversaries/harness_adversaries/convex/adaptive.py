@@ -40,7 +40,8 @@ class AdaptiveGradients(CompiledAdversary):
         if dot(gradient, gradient) < 1e-200:
             gradient[self.round % len(gradient)] = 1.0
         scale(gradient, 1.0 / math.sqrt(dot(gradient, gradient)))
-        outcome[-1] = 1.0 if dot(gradient, action) >= 0.0 else -1.0
+        # Ties are common, and rounding must not decide them.
+        outcome[-1] = 1.0 if dot(gradient, action) >= -1e-12 else -1.0
         add_multiple(self.total, outcome[-1], gradient)
         self.round += 1
 

@@ -72,7 +72,7 @@ def declare(mixture: type[Pae], game: str | Sequence[str], base: str) -> Learner
     )
 
 
-PAE = declare(Pae, "portfolio", "ons")
+PAE = declare(Pae, ("portfolio", "convex"), "ons")
 ADAMIX = declare(AdaMix, ("portfolio", "convex"), "ons")
 FORECASTING_PAE = declare(Pae, FORECASTING_GAMES, "weighted-mean")
 FORECASTING_ADAMIX = declare(AdaMix, FORECASTING_GAMES, "aggregating")
