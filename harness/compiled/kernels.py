@@ -77,7 +77,7 @@ def kernel(function: Function, /) -> Function: ...
 def kernel(
     *, reorder: bool = False, inline: bool = False, parallel: bool = False
 ) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, **options: bool) -> Any:
+def kernel(function: Any = None, /, **options: Any) -> Any:
     """Compile a function or a State's method with Numba, cached on disk.
 
     Division by zero gives inf or NaN, as in NumPy. `reorder=True` lets sums be reordered and

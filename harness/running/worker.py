@@ -29,11 +29,8 @@ from harness.running.stage import Stage
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
-_THREAD_POOLS = (
-    "OMP",
-    "OPENBLAS",
-    "MKL",
-)  # not Numba's, which only a learner that asks for it uses
+# Not Numba's, which only a learner that asks for threads uses.
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL")
 _ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS} | {"POLARS_MAX_THREADS": "1"}
 
 
