@@ -1,13 +1,14 @@
 """The Python calls for single matches."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from msgspec import Meta
 
 from harness import registry
 from harness.arena import against_adversary, against_table, game_against
 from harness.building import build_rules
-from harness.choices import Choice, Configured, Resolver
+from harness.choices import Choice, Resolver
+from harness.compiled import Rules
 from harness.errors import InputError, unknown
 from harness.live import Live
 from harness.match import Match
@@ -73,20 +74,13 @@ def play(
         arena = against_adversary(configured, opponent, horizon, seed)
     else:
         configured = resolver.settings(settings)
-        arena = against_table(configured, _given_table(against, configured), horizon, seed)
+        # Copied, because the regret is computed later.
+        rules, table = cast(type[Rules], configured.spec.factory), as_table(against, copy=True)
+        arena = against_table(configured, rules.given(table, is_frame(against)), horizon, seed)
     # Whoever holds a Table was told of its notes when it was read.
     if arena.fixed and not isinstance(against, Table):
         tell(arena.fixed.rounds.notes)
     return Referee(player, arena).finish()
-
-
-def _given_table(data: Any, game: Configured) -> Table:
-    """Copied, because the regret is computed later. A Table is taken at its word."""
-    table = as_table(data, copy=True)
-    check = getattr(game.spec.factory, "check_given", None)
-    if check and not isinstance(data, Table):
-        check(table, is_frame(data))
-    return table
 
 
 def start(

@@ -189,6 +189,6 @@ class Match:
         return self.regret > self.bound + slack
 
     @cached_property
-    def measures(self) -> dict[str, float]:
-        """What the game adds, such as wealth."""
-        return self.rules.measures(self)
+    def measures(self) -> dict[str, float | None]:
+        """What the game adds, such as wealth. None is undefined."""
+        return dict(self.rules.measures(self))

@@ -3,6 +3,7 @@
 They import what is slow inside that function, so that `--help` stays quick.
 """
 
+import io
 import pkgutil
 import sys
 import warnings
@@ -37,6 +38,8 @@ def _one_line(message: Warning | str, *_: object, **__: object) -> str:
 
 def main() -> None:
     warnings.formatwarning = _one_line
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     try:
         build_app()(prog_name="harness")
     except (HarnessError, OSError) as error:

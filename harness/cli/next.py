@@ -1,6 +1,5 @@
 """harness next"""
 
-import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -61,8 +60,6 @@ def command(
         sheet=sheet,
     )
     advice = advise(choice, market, horizon, fee=fee, seed=seed)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
     {"table": _print_table, "csv": _print_csv, "json": _print_json}[form](learner, advice)
 
 

@@ -1,7 +1,7 @@
 """Rules: everything that differs between games."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from harness.compiled.fields import Matrix, Shown, ShownMatrix, Vector, scratch
 from harness.compiled.kernels import kernel
@@ -9,6 +9,7 @@ from harness.compiled.state import State
 
 if TYPE_CHECKING:
     from harness.match import Match
+    from harness.tables import Table
 
 
 class Best(NamedTuple):
@@ -34,6 +35,8 @@ class Rules(State, interface=True):
     # The largest rates at which the loss is mixable and exp-concave; 0 where it is not.
     mixability = 0.0
     exp_concavity = 0.0
+    # A data frame's column of this name is the outcome, wherever it stands.
+    outcome_name: ClassVar[str | None] = None
 
     def __init__(
         self, dimension: int, action_size: int, context_size: int, outcome_size: int
@@ -93,6 +96,14 @@ class Rules(State, interface=True):
         """The dimension of a table of rounds with this many columns."""
         return columns
 
+    @classmethod
+    def given(cls, table: "Table", is_frame: bool) -> "Table":
+        """The rounds in a table that was passed to `play`. A game may refuse a likely mistake."""
+        names = [name.casefold() for name in table.names or ()]
+        return (
+            table.with_last(names.index(cls.outcome_name)) if cls.outcome_name in names else table
+        )
+
     def explain_action(self, action: Vector) -> str:
         """What is wrong with an action that is not legal."""
         return "it is not a legal action"
@@ -112,7 +123,7 @@ class Rules(State, interface=True):
         """The least regret that a learner can guarantee, if known."""
         return None
 
-    def measures(self, match: "Match") -> dict[str, float]:
+    def measures(self, match: "Match") -> Mapping[str, float | None]:
         """Further columns for this match's row of the summary."""
         return {}
 

@@ -102,7 +102,7 @@ def _workbook(source: str, content: bytes, worksheet: str | None) -> Sheet:
     if worksheet is not None and worksheet not in names:
         raise InputError(f"{source}: {unknown('sheet', worksheet, names)}")
     name = worksheet or names[0]
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     if len(names) > 1:
         source = f"{source}, sheet {name!r}"
     sheet = find_table(source, [join_cells(map(_cell_text, row)) for row in rows], UNIT_SEPARATOR)

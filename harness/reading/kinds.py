@@ -33,16 +33,6 @@ def contradiction(values: Matrix, kind: Kind, days_a_round: float = 1.0) -> tupl
     return None
 
 
-def are_plainly_prices(values: Matrix) -> bool:
-    """Stricter than `contradiction`, for arrays that may be contrived sequences at any scale."""
-    values = _sample(values)
-    if len(values) < 30 or not (np.isfinite(values) & (values > 0)).all():
-        return False
-    logs = np.log(values)
-    steps, spread = np.abs(np.diff(logs, axis=0)).mean(axis=0), logs.std(axis=0)
-    return bool(np.mean(steps < 0.5 * spread) > 0.5) and _wander(values)
-
-
 def _sample(values: Matrix) -> Matrix:
     """The last rows, where the most assets are listed."""
     return np.asarray(values)[-_SAMPLED_ROWS:, :: -(-values.shape[1] // _SAMPLED_COLUMNS)]

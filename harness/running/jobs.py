@@ -57,7 +57,7 @@ def play(stage: Stage, job: Job) -> Result:
         bound_broken=match.bound_broken,
         adaptive_regret=match.adaptive_regret if job.adaptive_regret else None,
         notes="; ".join(match.notes),
-        measures=dict(match.measures),
+        measures=match.measures,
         curve={name: series.tolist() for name, series in match.rules.curves(match).items()},
         trace=_trace(match, job.save_rounds).encode() if match.is_data or job.save_rounds else None,
     )

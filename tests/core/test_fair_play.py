@@ -8,6 +8,7 @@ import sys
 import time
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -247,3 +248,24 @@ def test_a_broken_bound_is_flagged():
     tight = harness.play("crp", "single", horizon=100)
     assert tight.regret == pytest.approx(tight.bound)
     assert not tight.bound_broken
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "outcome"),
+    [
+        ("square-loss", "aggregating", "Truth"),
+        ("log-loss", "aggregating", "truth"),
+        ("convex", "ogd", "label"),
+        ("linear-log-loss", "eg", "label"),
+    ],
+)
+def test_a_frames_outcome_is_found_by_its_name(game, name, outcome):
+    frame = pl.DataFrame({outcome: [1.0, 1.0], "a": [0.25, 0.5], "b": [0.5, 0.125]})
+    match = harness.play(name, frame, game=game)
+    assert match.outcomes.tolist() == [[1], [1]]
+    assert match.contexts.tolist() == [[0.25, 0.5], [0.5, 0.125]]
+
+
+def test_a_contrived_array_is_played_however_much_it_looks_like_prices():
+    returns = 1 + 0.2 * np.sin(np.arange(600)[:, None] / 50 + np.arange(3))
+    assert harness.play("crp", returns).loss == pytest.approx(-np.log(returns.mean(axis=1)).sum())

@@ -96,9 +96,7 @@ def test_play_refuses_a_frame_of_another_kind(kind):
         harness.play("eg", pd.DataFrame(FORMS[kind][:8]))
 
 
-def test_play_refuses_an_array_of_prices_but_not_scaled_relatives():
-    with pytest.raises(InputError, match="look like prices"):
-        harness.play("eg", FORMS["prices"])
+def test_play_takes_tables_and_arrays_at_their_word():
     assert harness.play("eg", harness.Table(FORMS["prices"])).played == 61
     assert harness.play("eg", 40 * FORMS["relatives"]).played == 60
 

@@ -28,7 +28,7 @@ def read(source, kind="prices", **options):
 
 
 def assert_expected(table, name="expected-relatives.csv"):
-    expected = pd.read_csv(SAMPLES / name, index_col="Date", float_precision="round_trip")
+    expected = pd.read_csv(SAMPLES / name, index_col="Date")
     np.testing.assert_allclose(table, expected, rtol=1e-15)
     assert table.names == tuple(expected.columns)
     assert list(map(str, table.dates)) == list(expected.index)

@@ -15,6 +15,8 @@ from harness.compiled import CompiledAdversary, Shown, Vector, kernel
 from harness.numerics.vectors import add_multiple, dot, scale
 from harness_adversaries.convex.unit import Features, made_for
 
+_TIE = 1e-13
+
 
 class AdaptiveGradients(CompiledAdversary):
     """Adaptive: unit gradients that point away from the learner's gain."""
@@ -40,8 +42,11 @@ class AdaptiveGradients(CompiledAdversary):
         if dot(gradient, gradient) < 1e-200:
             gradient[self.round % len(gradient)] = 1.0
         scale(gradient, 1.0 / math.sqrt(dot(gradient, gradient)))
-        # Ties are common, and rounding must not decide them.
-        outcome[-1] = 1.0 if dot(gradient, action) >= -1e-12 else -1.0
+        # Ties are common. Leaning towards w settles them, where rounding otherwise would.
+        length = math.sqrt(dot(action, action))
+        if abs(dot(gradient, action)) < _TIE * length:
+            add_multiple(gradient, 2 * _TIE / length, action)
+        outcome[-1] = 1.0 if dot(gradient, action) >= 0.0 else -1.0
         add_multiple(self.total, outcome[-1], gradient)
         self.round += 1
 

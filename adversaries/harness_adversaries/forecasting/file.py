@@ -47,8 +47,7 @@ def _truth_last(table: Table, truth: str | None) -> Table:
     if truth is None and "truth" not in map(str.casefold, names):
         raise InputError(f'set truth = "..." to the column that holds it, of: {listed(names, 20)}')
     [last] = choose("column", [truth or "truth"], names)
-    order = [*range(last), *range(last + 1, len(names)), last]
-    return Table(table[:, order], [names[column] for column in order], table.dates, table.notes)
+    return Table(table, names, table.dates, table.notes).with_last(last)
 
 
 ADVERSARY = Adversary.from_data(forecasts_file, name="file", game=FORECASTING_GAMES)

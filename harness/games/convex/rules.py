@@ -41,6 +41,8 @@ class ConvexRules(Rules):
     feature_limit: float
     label_limit: float
 
+    outcome_name = "label"
+
     def __init__(
         self,
         dimension: int,

@@ -25,6 +25,8 @@ class ForecastRules(Rules):
     high_truth: float
     slack: float  # by which rounding may carry a mean of forecasts out of the range
 
+    outcome_name = "truth"
+
     def __init__(
         self, dimension: int, forecasts: tuple[float, float], truths: tuple[float, float]
     ) -> None:

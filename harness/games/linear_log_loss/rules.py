@@ -27,6 +27,7 @@ class LinearLogLossRules(Rules):
     feature_bound: float
 
     mixability = exp_concavity = 1.0
+    outcome_name = "label"
 
     def __init__(self, dimension: int, feature_bound: Size = 1.0) -> None:
         if dimension < 1:

@@ -3,20 +3,20 @@
 import numpy as np
 
 from harness import InputError, Table
-from harness.reading.kinds import are_plainly_prices, contradiction
+from harness.reading.kinds import contradiction
 
 
-def refuse_other_kinds(table: Table, is_frame: bool) -> None:
-    """A bare array may well be a contrived sequence, so it takes more to refuse one."""
+def refuse_other_kinds(table: Table) -> None:
+    """For data frames. A bare array may well be a contrived sequence that looks like prices."""
     values = np.asarray(table)
-    if (is_frame or are_plainly_prices(values)) and (found := contradiction(values, "relatives")):
+    if found := contradiction(values, "relatives"):
         kind, reason = found
         raise InputError(
             "play takes price relatives, such as 1.02 for a gain of 2%, but these look like "
             f'{kind}: {reason}. Pass harness.read_returns(data, kind="{kind}") or, to play them '
             "as they are, harness.Table(data)"
         )
-    if is_frame and table.names and np.isnan(values).any():
+    if table.names and np.isnan(values).any():
         row, asset = np.argwhere(np.isnan(values))[0]
         raise InputError(
             f"round {row + 1}: the return of asset {table.names[asset]!r} is NaN; "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 from msgspec import Meta
 
-from harness import InputError, Positive
+from harness import InputError, Positive, Table
 from harness.compiled import Best, Matrix, Rules, Shown, ShownMatrix, Vector, kernel, scratch
 from harness.games.portfolio.comparator import BestPortfolio
 from harness.games.portfolio.fees import exact_share, olps_share
@@ -128,4 +128,8 @@ class PortfolioRules(Rules):
     def measures(self, match: "Match") -> dict[str, Any]:
         return market_measures(match, self.periods_per_year) if match.is_data else {}
 
-    check_given = staticmethod(refuse_other_kinds)
+    @classmethod
+    def given(cls, table: Table, is_frame: bool) -> Table:
+        if is_frame:
+            refuse_other_kinds(table)
+        return table
