@@ -12,7 +12,10 @@ from harness.parameters import REQUIRED
 
 RECORDED = Path(__file__).parent / "recorded"
 # The experts game's learners need a floor under log loss, and mixtures a loss that is curved.
-SETTINGS = {"log-loss": {"floor": 0.05}, "convex": {"loss": "logistic", "feature_bound": 1.0}}
+SETTINGS = {
+    "log-loss": {"floor": 0.05},
+    "convex": {"loss": "logistic", "feature_bound": 1.0, "label_bound": 1.0},
+}
 CHEAP = ("crp", "buy-and-hold", "eg", "pamr", "olmar", "wmamr")
 _CALM = {"portfolio": "lognormal", "convex": "linear-model"}
 

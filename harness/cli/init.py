@@ -33,8 +33,8 @@ name = "kt-ratio"
 params = {{ dimension = 5 }}
 
 [[adversaries]]
-name = "lognormal"
-params = {{ dimension = 5, volatility = 0.05 }}
+name = "kelly"
+params = {{ dimension = 5 }}
 
 [[adversaries]]  # a real market, downloaded on first use and played whole
 name = "dataset"
