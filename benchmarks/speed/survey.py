@@ -59,6 +59,8 @@ def learners():
     yield "learner", *SIZE_HEADER, "d = 30, zeros", "live, d = 3"
     for subject in workloads.learners():
         game, name = subject.split("/", 1)
+        if any(not r.only for r in registry.default().learners(game)[name].reductions):
+            continue  # it is timed in its own game
         live, timer = _live_round(game, name), partial(_play_seconds, game, name)
         calm = [_at_the_longest(partial(timer, None), dimension) for dimension in DIMENSIONS]
         zeros = _at_the_longest(partial(timer, "zeros"), 30) if game == "portfolio" else ""

@@ -43,6 +43,7 @@ class LogOptimal(State):
     gap: float
     count: int
     covered: int
+    has_start: bool  # other than the uniform portfolio
     excess: Matrix
     smallest: Vector
     log_scale: Vector
@@ -60,6 +61,7 @@ class LogOptimal(State):
         self.portfolio = np.full(dimension, 1 / dimension)
         self.gap = 0.0
         self.count = self.covered = 0
+        self.has_start = False
         self.excess = scratch(dimension, capacity)
         self.smallest, self.log_scale = scratch(capacity), scratch(capacity)
         self.inverse, self.change = scratch(capacity), scratch(capacity)
@@ -94,14 +96,19 @@ class LogOptimal(State):
 
         Returns the gap.
         """
+        log_in_place(self.log_scale[self.covered : self.count])
         self.cover_new_rounds()
         tolerance = max(tolerance, _RESOLUTION * self.count)
+        reinvests = self.count >= len(self.portfolio)
         for steps in range(_MAX_STEPS + 1):
             level = self.measure()
             if self.gap <= tolerance or steps == _MAX_STEPS:
                 break
-            if steps == 0 and self.count >= len(self.portfolio):
+            if not self.has_start:
+                self.start_at_a_vertex()
+            elif reinvests:
                 self.reinvest(level)
+                reinvests = False
             else:
                 self.newton_step(level)
         return self.gap
@@ -121,10 +128,17 @@ class LogOptimal(State):
         return result
 
     @kernel
+    def start_at_a_vertex(self) -> None:
+        """Most optima hold few assets, and dropping each of the others would cost O(d^3)."""
+        best = self.gains.argmax()
+        fill(self.portfolio, 0.0)
+        self.portfolio[best], self.covered, self.has_start = 1.0, 0, True
+        self.cover_new_rounds()
+
+    @kernel
     def cover_new_rounds(self) -> None:
         """The optimum returns at least 1/n in every round; start no further from that."""
         portfolio, least = self.portfolio, 1.0 / self.count if self.count else 0.0
-        log_in_place(self.log_scale[self.covered : self.count])
         for t in range(self.covered, self.count):
             if self.smallest[t] < least:
                 growth, best = self.smallest[t], 0

@@ -120,3 +120,9 @@ def test_minimax_is_the_shtarkov_sum(dimension, horizon):
         counts = np.bincount(winners)
         total += np.prod((counts / horizon) ** counts)
     assert minimax_regret(dimension, horizon) == pytest.approx(math.log(total), abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["calm", "zeros", "one-hot"])
+def test_thousands_of_assets_and_few_rounds(kind):
+    returns = awkward(kind, seed=0, horizon=40, dimension=3000)
+    assert_certified(returns, harness.play("crp", returns).best)

@@ -31,6 +31,7 @@ class Sample(LogOptimal):
 
     def __init__(self, dimension: int, horizon: int, capacity: int) -> None:
         super().__init__(dimension, capacity)
+        self.has_start = True  # `best` chooses it
         self.past = Past(dimension, horizon)
         self.chosen, self.gathered = scratch(capacity, dtype=int), scratch(dimension, dtype=int)
         self.surveyed = 0
