@@ -23,21 +23,34 @@ def _at_the_longest(timer, dimension):
     for horizon in (t for t in HORIZONS if t * dimension <= MAX_CELLS):
         try:
             duration = timer(dimension, horizon)
-        except harness.Skip:
+        except harness.Skip as skip:
+            if not rates:
+                return "ruined" if str(skip) == "ruined" else "skipped"
             break
         rates[horizon], growth, last = duration / horizon, max(duration / (last or 1), 10), duration
         if duration * growth > MAX_SECONDS:
             break
-    if not rates:
-        return "skipped"
     longest = max(rates)
     tail = f" → {shown(rates[longest])} at 1e{len(str(longest)) - 1}" if len(rates) > 1 else ""
     return shown(rates[HORIZONS[0]]) + tail
 
 
+def _by_dimension(timer, resizable):
+    cells = [_at_the_longest(timer, d) for d in (DIMENSIONS if resizable else DIMENSIONS[:1])]
+    return cells + [""] * (len(DIMENSIONS) - len(cells))
+
+
+def _has_dimensions(game):
+    return workloads.generated(game, 2, 1).shape != workloads.generated(game, 3, 1).shape
+
+
 def _play_seconds(game, name, adversary, dimension, horizon):
     rounds = _table(game, dimension, horizon, adversary)
-    return best(partial(workloads.play, game, name, rounds), budget=0.03)
+    ruins = []
+    duration = best(lambda: ruins.append(workloads.play(game, name, rounds).ruined), budget=0.03)
+    if ruins[0]:
+        raise harness.Skip("ruined")
+    return duration
 
 
 def _live_round(game, name):
@@ -62,7 +75,7 @@ def learners():
         if any(not r.only for r in registry.default().learners(game)[name].reductions):
             continue  # it is timed in its own game
         live, timer = _live_round(game, name), partial(_play_seconds, game, name)
-        calm = [_at_the_longest(partial(timer, None), dimension) for dimension in DIMENSIONS]
+        calm = _by_dimension(partial(timer, None), _has_dimensions(game))
         zeros = _at_the_longest(partial(timer, "zeros"), 30) if game == "portfolio" else ""
         yield f"`{subject}`", *calm, zeros, live
 
@@ -82,11 +95,10 @@ def adversaries():
 
             spec = registry.default().adversaries(game)[name]
             if spec.kind == "data":
-                cells = [shown(timer(2, 100) / rounds)]
+                cells = [shown(timer(2, 100) / rounds), "", ""]
             else:
-                sizes = DIMENSIONS if "dimension" in spec.signature.defaults else DIMENSIONS[:1]
-                cells = [_at_the_longest(timer, dimension) for dimension in sizes]
-        yield f"`{subject}`", *cells, *[""] * (len(DIMENSIONS) - len(cells))
+                cells = _by_dimension(timer, "dimension" in spec.signature.defaults)
+        yield f"`{subject}`", *cells
 
 
 def _comparator_seconds(game, adversary, dimension, horizon):
@@ -101,5 +113,5 @@ def comparators():
     for game, adversary in (*games, ("portfolio", "zeros"), ("portfolio", "kelly")):
         timer = partial(_comparator_seconds, game, adversary)
         timer(2, 100)
-        cells = [_at_the_longest(timer, dimension) for dimension in DIMENSIONS]
+        cells = _by_dimension(timer, _has_dimensions(game))
         yield f"`{game}`" + (f", `{adversary}`" if adversary else ""), *cells

@@ -63,7 +63,9 @@ def recorded(game):
     """Rounds that never change. A plugin's own game has none, and gets a seeded sequence."""
     path = RECORDED / f"{game}.csv"
     return (
-        harness.Table(np.loadtxt(path, delimiter=",")) if path.exists() else generated(game, 3, 120)
+        harness.Table(np.loadtxt(path, delimiter=",", ndmin=2))
+        if path.exists()
+        else generated(game, 3, 120)
     )
 
 

@@ -6,6 +6,7 @@ from harness.numerics.vectors import add_multiple
 
 _TOLERANCE = 1e-14  # slopes that differ by less, relative to their size, are equal
 _RIDGE = 1e-13  # just above rounding: a flat direction gets a long step, which the floor stops
+_MANY = 4
 
 
 class SimplexQP(State):
@@ -33,8 +34,12 @@ class SimplexQP(State):
         for i in range(len(point)):
             if point[i] > floor:
                 self.set_free(i)
+        leaping = True
         for _ in range(10 * len(point) + 20):
             self.newton_step(curvature, slope, point)
+            if leaping and self.leap(curvature, slope, point, floor):
+                continue
+            leaping = False  # from here on the objective only falls, so the search ends
             if not self.advance(curvature, slope, point, floor):
                 continue
             offender = self.worst_offender(slope, point, floor)
@@ -68,6 +73,30 @@ class SimplexQP(State):
         step[0] = 0.0
         for a in range(others):
             step[0] -= rest[a]
+
+    @kernel
+    def leap(self, curvature: ShownMatrix, slope: Vector, point: Vector, floor: float) -> bool:
+        """If the step takes many coordinates under the floor, fix them all and rescale the rest.
+
+        Any feasible point will do as a start, and each one fixed singly costs a factorisation.
+        """
+        free, step = self.free, self.step
+        under, room, wanted = 0, 0.0, 0.0
+        for k in range(self.free_count):
+            height = point[free[k]] - floor
+            under += height + step[k] <= 0.0
+            room, wanted = room + height, wanted + max(height + step[k], 0.0)
+        if under < _MANY or wanted == 0.0:
+            return False
+        count, self.free_count = self.free_count, 0
+        for k in range(count):
+            i = free[k]
+            target = floor + max(point[i] - floor + step[k], 0.0) * (room / wanted)
+            add_multiple(slope, target - point[i], curvature[i])
+            point[i] = target
+            if target > floor:
+                self.set_free(i)
+        return True
 
     @kernel
     def advance(self, curvature: ShownMatrix, slope: Vector, point: Vector, floor: float) -> bool:
