@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pytest
 
 import harness
@@ -58,14 +57,14 @@ def test_pattern_matching_wealth(market, name, data, rounds, expected):
 
 def test_anticor_mixture_wealth(market):
     """The last bit of a relative decides a tie between two means, and OLPS's files differ from
-    ours there. Its nyse_o has five decimals, which rounding restores; its djia cannot be restored.
+    ours there. Its nyse_o has five decimals, which `dataset` restores; its djia cannot be restored.
     """
 
     def mixture(returns):
         return wealth(play("anticor", returns, variant="mixture"))
 
     assert mixture(market("msci")) == pytest.approx(2.774665908, rel=1e-7)
-    assert mixture(np.round(market("nyse_o"), 5)) == pytest.approx(20410281, rel=1e-4)
+    assert mixture(market("nyse_o")) == pytest.approx(20410281, rel=1e-4)
     assert mixture(market("djia")) == pytest.approx(1.625954515, rel=1e-4)
 
 
