@@ -15,6 +15,7 @@ SECTIONS = {
     "baseline": yardsticks.baseline,
     "peer": yardsticks.peer,
     "scaling": scaling.flagship,
+    "throughput": scaling.throughput,
     "commands": commands.commands,
     "readers": commands.readers,
     "learners": survey.learners,

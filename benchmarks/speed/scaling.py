@@ -1,9 +1,9 @@
-"""How the default PAE + DONS's time and state grow."""
+"""How the default PAE + DONS grows with d and T, and the other games at their target sizes."""
 
 from functools import partial
 
 import harness
-from benchmarks.speed.clock import best, shown
+from benchmarks.speed.clock import best, shown, warm_best
 from benchmarks.suite import workloads
 
 SIZES = [
@@ -24,3 +24,22 @@ def flagship():
             cells.append(shown(best(partial(harness.play, chosen, returns)) / horizon))
         state = harness.start("pae-dons", dimension, horizon).nbytes
         yield str(dimension), f"{horizon:,}", *cells, f"{state / 1e6:,.2f} MB"
+
+
+# A title, the game, the learner, its dimension, the game's settings and the least rounds a second.
+THROUGHPUTS = [
+    ("`hedge`, K = 100", "experts", "hedge", 100, {}, 1_000_000),
+    ("`squint`, K = 100", "experts", "squint", 100, {}, 100_000),
+    ("`metagrad`, d = 20, no projection binds", "convex", "metagrad", 20, {"radius": 100}, 50_000),
+    ("the same, on a small ball", "convex", "metagrad", 20, {"radius": 0.1}, None),
+    ("on a small box", "convex", "metagrad", 20, {"domain": "box", "radius": 0.05}, None),
+    ("on the simplex", "convex", "metagrad", 20, {"domain": "simplex"}, None),
+]
+
+
+def throughput():
+    yield "work", "rounds a second", "at least"
+    for title, game, name, dimension, settings, least in THROUGHPUTS:
+        rounds = workloads.generated(game, dimension, 100_000)
+        rate = len(rounds) / warm_best(partial(harness.play, name, rounds, game=game, **settings))
+        yield title, f"{rate:,.0f}", f"{least:,}" if least else ""
