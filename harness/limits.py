@@ -32,3 +32,11 @@ def check_state(words: int) -> None:
             f"it needs {8 * words / 2**30:,.1f} GiB of state, "
             f"past the limit of {MAX_STATE_BYTES / 2**30:g} GiB"
         )
+
+
+def check_operations(operations: float, limit: float, remedy: str) -> None:
+    """Skip a match whose estimated work is past what its learner allows."""
+    if operations > limit:
+        raise Skip(
+            f"it needs about {operations:.1e} operations, past the limit of {limit:.0e}; {remedy}"
+        )

@@ -66,6 +66,13 @@ def test_a_state_past_the_limit_is_skipped():
         start("pae-dons", dimension=10_000, horizon=1000)
 
 
+@pytest.mark.parametrize("name", ["dons", "pae-dons"])
+def test_a_match_of_many_hours_is_skipped(name):
+    assert start(name, dimension=500, horizon=100_000).predict().sum() == pytest.approx(1)
+    with pytest.raises(harness.Skip, match="operations, past the limit"):
+        start(name, dimension=9000, horizon=55_000)
+
+
 def test_numpy_values_and_any_memory_order_are_accepted():
     returns = np.asfortranarray(np.array(GOOD, np.float32))[::-1]
     crp = learner("crp", weights=np.array([0.25, 0.75]))

@@ -1,8 +1,9 @@
 """What the learners of the convex game share: each sees one gradient a round, at its own point."""
 
-from harness import Match, Skip
+from harness import Match
 from harness.compiled import CompiledLearner, Rules, Shown, State, Vector, kernel, scratch
 from harness.games.convex.rules import ConvexRules
+from harness.limits import check_operations
 from harness.numerics.domains import Domain
 from harness.numerics.vectors import copy
 
@@ -11,8 +12,7 @@ _MAX_OPERATIONS = 1e13  # hours of one core
 
 
 def check_cost(operations: float, cheaper: str) -> None:
-    if operations > _MAX_OPERATIONS:
-        raise Skip(f"it needs about {operations:.0e} operations; try {cheaper}")
+    check_operations(operations, _MAX_OPERATIONS, f"try {cheaper}")
 
 
 class Descent(State, interface=True):

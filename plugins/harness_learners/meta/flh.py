@@ -11,7 +11,7 @@ power of two that divides r. The guarantee holds while it lives, and O(log t) ar
 import math
 from collections.abc import Sequence
 
-from harness import Base, Citation, Learner, Match, Skip
+from harness import Base, Citation, Learner, Match
 from harness.compiled import (
     CompiledLearner,
     Copies,
@@ -26,6 +26,7 @@ from harness.compiled import (
 )
 from harness.compiled.layout import Block
 from harness.games.forecasting import FORECASTING_GAMES
+from harness.limits import check_operations
 from harness.numerics.elementary import softmax
 from harness.numerics.vectors import largest
 from harness_learners.meta.intervals import OneExpert
@@ -56,12 +57,9 @@ class LeadingHistory(CompiledLearner):
         self.game, self.pruned = game, pruned
         self.substitutes, self.rate = mixing_rule(game, uses_substitute=False)
         expert = OneExpert(base(), game)
-        work = horizon**2 / 2 * Block(expert, lambda _: 0).size
-        if not pruned and work > MAX_WORK:
-            raise Skip(
-                f"{horizon:,} copies of this base take about {work:.1e} operations, past the "
-                f"limit of {MAX_WORK:.0e}; set pruned = true"
-            )
+        if not pruned:
+            work = horizon**2 / 2 * Block(expert, lambda _: 0).size
+            check_operations(work, MAX_WORK, "set pruned = true")
         capacity = 2 * horizon.bit_length() + 4 if pruned else horizon + 1
         self.now, self.alive, self.used = 0, 0, 0
         self.experts = Copies(expert, capacity)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from harness import Skip
+from harness.limits import check_operations
 
 Theory = Literal["theory"]  # the value in the learner's theorem
 Tuned = Literal["tuned"]  # a value chosen by measurement
@@ -31,8 +31,4 @@ def log_horizon(horizon: int) -> float:
 def check_work(dimension: int, horizon: int, steps: float, rows: float = 0.0) -> None:
     """Skip a learner that takes `steps` Newton steps a round, each over `rows` past rounds."""
     work = horizon * steps * (dimension**3 / 6 + (rows + 4) * (dimension**2 / 2 + 3 * dimension))
-    if work > MAX_WORK:
-        raise Skip(
-            f"{dimension:,} assets and {horizon:,} rounds take about {work:.1e} operations, "
-            f"past the limit of {MAX_WORK:.0e}"
-        )
+    check_operations(work, MAX_WORK, "use fewer assets or rounds")

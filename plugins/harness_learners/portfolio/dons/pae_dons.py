@@ -13,11 +13,11 @@ from msgspec import Meta
 from harness import InputError, Learner, NonNegative, Positive
 from harness.compiled import Copies, Matrix, Rules, Shown, kernel
 from harness.compiled.fields import PACK_WIDTH
-from harness.compiled.packs import PackVector
+from harness.compiled.packs import PackVector, packs_for
 from harness_learners.meta.intervals import CITATION, IntervalMixture, Panel, ThreadedUpdater
 from harness_learners.meta.pae import Decay
 from harness_learners.portfolio.dons.dirichlet import DirichletExpert
-from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps
+from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps, check_work
 
 
 class DonsGrid(Panel):
@@ -81,6 +81,7 @@ class PaeDons(IntervalMixture):
                 f"masses has {len(masses)} entries and betas has {len(betas)}; "
                 "give one mass for each beta, or one number for all"
             )
+        check_work(dimension, horizon, packs_for(len(betas)) * math.log2(rounds) / 2)
         grid = DonsGrid(DonsLanes(dimension, horizon, eta, damping, steps, absorb), betas)
         padded = np.zeros(grid.betas.size)
         padded[: len(betas)] = masses

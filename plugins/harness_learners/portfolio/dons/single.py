@@ -5,7 +5,7 @@ from harness.compiled import CompiledLearner, Matrix, Shown, Vector, kernel, scr
 from harness.compiled.fields import PACK_WIDTH
 from harness.compiled.packs import spread
 from harness_learners.meta.intervals import CITATION
-from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps
+from harness_learners.portfolio.dons.step import Beta, Damping, DonsLanes, Eta, Steps, check_work
 
 
 class Dons(CompiledLearner):
@@ -25,6 +25,7 @@ class Dons(CompiledLearner):
         steps: Steps = 1,
         absorb: bool = False,
     ) -> None:
+        check_work(dimension, horizon, packs=1)
         self.beta = beta
         self.lanes = DonsLanes(dimension, horizon, eta, damping, steps, absorb)
         self.actions = scratch(dimension, PACK_WIDTH)

@@ -34,6 +34,7 @@ from harness.compiled.packs import (
     store,
     where_less,
 )
+from harness.limits import check_operations
 from harness.numerics.simplex import divide_by_largest
 from harness.numerics.vectors import smallest
 from harness_learners.portfolio.dons.newton import NewtonSystem
@@ -46,6 +47,13 @@ Steps = Annotated[int, Meta(ge=1, le=100)]
 _STEP_ERROR = 1e-12  # relative to each weight; the next step corrects it
 _SETTLED = 0.1  # of a full Newton step
 _DOMINANT = 0.1  # a smaller h would move under 1e-4 of the curvature
+_MAX_WORK = 1e14  # about an hour
+
+
+def check_work(dimension: int, horizon: int, packs: float) -> None:
+    """For this many packs a round, each with about three passes over its matrix."""
+    work = 3 * horizon * packs * PACK_WIDTH * dimension**2
+    check_operations(work, _MAX_WORK, "use fewer assets or rounds")
 
 
 class DonsLanes(State):

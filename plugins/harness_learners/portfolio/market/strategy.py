@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from harness import Skip
 from harness.compiled import CompiledLearner, Shown, Vector, kernel, scratch
+from harness.limits import check_operations
 from harness.numerics.vectors import copy
 
 # The upper limits keep every step finite.
@@ -65,8 +65,4 @@ def is_flat(values: Shown) -> bool:
 
 def check_work(operations: float, remedy: str) -> None:
     """Skip a match that would take minutes."""
-    if operations > _MAX_WORK:
-        raise Skip(
-            f"it needs about {operations:.1e} operations, past the limit of {_MAX_WORK:.0e}; "
-            + remedy
-        )
+    check_operations(operations, _MAX_WORK, remedy)

@@ -12,9 +12,8 @@ import math
 
 import numpy as np
 
-from harness import Skip
 from harness.compiled import CompiledLearner, Integers, Matrix, Shown, Vector, kernel, scratch
-from harness.limits import check_state
+from harness.limits import check_operations, check_state
 from harness.numerics.elementary import log_in_place
 from harness.numerics.extremes import extremes
 from harness.numerics.simplex import relative_returns
@@ -57,11 +56,7 @@ class ParticleUniversal(CompiledLearner):
     def __init__(
         self, dimension: int, horizon: int, rng: np.random.Generator, prior: float, count: int
     ) -> None:
-        if count * dimension * horizon > MAX_WORK:
-            raise Skip(
-                f"particles x assets x rounds is {count * dimension * horizon:.1e}, "
-                f"past the limit of {MAX_WORK:.0e}"
-            )
+        check_operations(count * dimension * horizon, MAX_WORK, "use fewer particles")
         check_state(4 * count * dimension)  # with what drawing them takes
         self.prior, self.rng, self.rounds = prior, rng, 0
         self.racing, self.counts = True, np.full(dimension, prior)
