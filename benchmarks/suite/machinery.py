@@ -74,7 +74,13 @@ _FIRST_MATCH = "import harness; harness.play('pae-dons', 'kelly', horizon=10).re
 
 
 def timeraw_list():
-    return "import sys; from harness.cli import main; sys.argv = ['harness', 'list']; main()"
+    # asv reads the time from standard output.
+    return """
+    import contextlib, io
+    from harness.cli import build_app
+    with contextlib.redirect_stdout(io.StringIO()):
+        build_app()(["list"], standalone_mode=False)
+    """
 
 
 def timeraw_first_match():
