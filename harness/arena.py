@@ -106,7 +106,12 @@ def against_table(game: Configured, table: Table, horizon: int | None, seed: int
         raise InputError(
             f"a round of the {game.name} game has {width} numbers, not {table.shape[1]}"
         )
-    inspector = Machine(Inspector(rules))
-    if (row := inspector.entry("first_impossible")(table)) >= 0:
-        raise InputError(f"round {row + 1}: {rules.explain_round(table[row], table.names)}")
+    check_rounds(rules, table, lambda index: f"round {index + 1}")
     return Arena(game, rules, horizon, seed, None, Sequence(rules, table))
+
+
+def check_rounds(rules: Rules, table: Table, place_of: Callable[[int], str]) -> None:
+    """Refuse the first round that the rules forbid, naming it by `place_of` its index."""
+    inspector = Machine(Inspector(rules))
+    if (index := inspector.entry("first_impossible")(table)) >= 0:
+        raise InputError(f"{place_of(index)}: {rules.explain_round(table[index], table.names)}")

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import InputError, Table
+from harness import Table
+from harness.arena import check_rounds
 from harness.choices import at
 from harness.compiled import Rules
-from harness.compiled.loop import Inspector
-from harness.compiled.machine import Machine
 from harness.reading import DecimalMark, read_table
 
 
@@ -33,10 +32,7 @@ class UserFile:
         """`table`, if the game allows all its rounds, which are in the order that `read` gave."""
         with at(str(self.path)):
             rules = game(game.dimension_of(table.shape[1]), **settings)  # type: ignore[arg-type]
-        inspector = Machine(Inspector(rules))
-        if (index := inspector.entry("first_impossible")(table)) >= 0:
-            problem = rules.explain_round(table[index], table.names)
-            raise InputError(f"{self.path}, row {self._row_of(index)}: {problem}")
+        check_rounds(rules, table, lambda index: f"{self.path}, row {self._row_of(index)}")
         return table
 
     def _row_of(self, index: int) -> int:
